@@ -1,0 +1,205 @@
+//! A spatial index of segments and points.
+
+use super::{Bounds, Point, Segment};
+
+/// Square cells that list the segments passing through them.
+///
+/// A query visits every segment within its reach, some others, and some more than once. The table
+/// wraps round, so its size follows the number of segments however far apart they lie.
+///
+/// ```
+/// use convexgroups::geometry::{Grid, Segment, point};
+/// let grid = Grid::new(&[Segment::new(point(0., 0.), point(90., 0.))], 8.0);
+/// let mut found = Vec::new();
+/// grid.near(point(50., 3.), 4.0, |index| found.push(index));
+/// assert!(found.contains(&0));
+/// ```
+pub struct Grid {
+    layout: Layout,
+    /// Where each cell's run of `entries` begins.
+    firsts: Vec<u32>,
+    entries: Vec<u32>,
+}
+
+struct Layout {
+    origin: Point,
+    per_pixel: f64,
+    /// Powers of two.
+    columns: i64,
+    rows: i64,
+}
+
+impl Layout {
+    /// Calls `visit(first, last)` for runs of cells that cover all within `reach` of `segment`.
+    #[inline]
+    fn spans(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize, usize)) {
+        let [a, b] = segment.ends().map(|p| (p - self.origin) * self.per_pixel);
+        let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
+        let reach = reach * self.per_pixel;
+        // Truncation joins the two cells beside zero, which costs nothing but is faster than floor.
+        let (first_row, mut last_row) = ((top.y - reach) as i64, (bottom.y + reach) as i64);
+        let (mut left, mut right) = (a.x.min(b.x), a.x.max(b.x));
+        let wraps = last_row - first_row >= self.rows;
+        let slanted = right - left > 2.0 && bottom.y - top.y > 2.0 && !wraps;
+        if wraps {
+            last_row = first_row + self.rows - 1;
+        }
+        for row in first_row..=last_row {
+            if slanted {
+                let slope = (bottom.x - top.x) / (bottom.y - top.y);
+                let x = |y: f64| top.x + (y.clamp(top.y, bottom.y) - top.y) * slope;
+                let upper = x((row - i64::from(row <= 0)) as f64 - reach);
+                let lower = x((row + 1) as f64 + reach);
+                (left, right) = (upper.min(lower), upper.max(lower));
+            }
+            let (first, last) = ((left - reach) as i64, (right + reach) as i64);
+            let count = (last - first).min(self.columns - 1);
+            let (base, first) =
+                ((row & (self.rows - 1)) * self.columns, first & (self.columns - 1));
+            visit((base + first) as usize, (base + (first + count).min(self.columns - 1)) as usize);
+            if first + count >= self.columns {
+                visit(base as usize, (base + first + count - self.columns) as usize);
+            }
+        }
+    }
+}
+
+impl Grid {
+    /// Cells are `cell` pixels wide, or wider if the segments are very long.
+    pub fn new(segments: &[Segment], cell: f64) -> Self {
+        let bounds = Bounds::of(segments.iter().flat_map(|s| s.ends()));
+        let extent = |s: &Segment| s.vector().x.abs() + s.vector().y.abs();
+        let total: f64 = segments.iter().map(extent).sum();
+        let cell = cell.max(total / (16 * segments.len() + 1) as f64).max(1e-3);
+        let span =
+            |size: f64| (((size / cell).clamp(0.0, 1e9) as u64 + 2).next_power_of_two()) as i64;
+        let (mut columns, mut rows) = (span(bounds.size().x), span(bounds.size().y));
+        let room = 8 * (segments.len() as i64 + (total / cell) as i64) + 256;
+        while columns * rows > room {
+            *(if columns > rows { &mut columns } else { &mut rows }) /= 2;
+        }
+        let origin = if segments.is_empty() { Point::default() } else { bounds.low };
+        let layout = Layout { origin, per_pixel: 1.0 / cell, columns, rows };
+
+        let mut placed: Vec<(u32, u32)> = Vec::with_capacity(3 * segments.len());
+        for (index, &segment) in segments.iter().enumerate() {
+            layout.spans(segment, 0.0, |first, last| {
+                placed.extend((first..last + 1).map(|cell| (cell as u32, index as u32)));
+            });
+        }
+        let mut firsts = vec![0; (columns * rows) as usize + 1];
+        for &(cell, _) in &placed {
+            firsts[cell as usize] += 1;
+        }
+        let mut sum = 0;
+        for first in &mut firsts {
+            sum += *first;
+            *first = sum;
+        }
+        let mut entries = vec![0; placed.len()];
+        for &(cell, index) in placed.iter().rev() {
+            firsts[cell as usize] -= 1;
+            entries[firsts[cell as usize] as usize] = index;
+        }
+        Self { layout, firsts, entries }
+    }
+
+    pub fn of_points(points: impl IntoIterator<Item = Point>, cell: f64) -> Self {
+        Self::new(&points.into_iter().map(|p| Segment::new(p, p)).collect::<Vec<_>>(), cell)
+    }
+
+    /// The segments' indices, cell by cell. Data stored in this order can be read in runs.
+    pub fn entries(&self) -> &[u32] {
+        &self.entries
+    }
+
+    /// Visits the runs of [`Self::entries`] that hold the segments within `reach` of `segment`.
+    #[inline]
+    pub fn runs(
+        &self,
+        segment: Segment,
+        reach: f64,
+        mut visit: impl FnMut(std::ops::Range<usize>),
+    ) {
+        self.layout.spans(segment, reach, |first, last| {
+            visit(self.firsts[first] as usize..self.firsts[last + 1] as usize);
+        });
+    }
+
+    /// Visits the segments within `reach` of `segment`, measured along each axis.
+    #[inline]
+    pub fn along(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize)) {
+        self.runs(segment, reach, |run| self.entries[run].iter().for_each(|&i| visit(i as usize)));
+    }
+
+    /// Visits the segments within `reach` of `p`, measured along each axis. Points come once.
+    #[inline]
+    pub fn near(&self, p: Point, reach: f64, visit: impl FnMut(usize)) {
+        self.along(Segment::new(p, p), reach, visit);
+    }
+}
+
+/// A set of indices that empties in constant time.
+pub struct Marks {
+    stamps: Vec<u32>,
+    current: u32,
+}
+
+impl Marks {
+    pub fn new(count: usize) -> Self {
+        Self { stamps: vec![0; count], current: 1 }
+    }
+
+    pub fn clear(&mut self) {
+        self.current += 1;
+    }
+
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        self.stamps[index] == self.current
+    }
+
+    /// Whether the index is new.
+    #[inline]
+    pub fn insert(&mut self, index: usize) -> bool {
+        std::mem::replace(&mut self.stamps[index], self.current) != self.current
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_seeds, random_segments};
+
+    #[test]
+    fn a_query_misses_nothing_that_all_pairs_finds() {
+        for_seeds(60, |rng| {
+            let (side, longest) = (10f64.powi(rng.i32(1..6)), 10f64.powi(rng.i32(0..4)));
+            let segments = random_segments(rng, 80, side, longest);
+            let grid = Grid::new(&segments, 1.0 + 20.0 * rng.f64());
+            let reach = side * 0.1 * rng.f64();
+            for query in random_segments(rng, 20, side, side) {
+                let mut found = vec![false; segments.len()];
+                grid.along(query, reach, |i| found[i] = true);
+                for (segment, found) in segments.iter().zip(found) {
+                    let close = |a: Segment, b: Segment| {
+                        b.ends().iter().any(|&p| a.square_distance(p) <= reach * reach)
+                    };
+                    let within = close(query, *segment) || close(*segment, query);
+                    assert!(found || !(within || query.crosses(*segment)));
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn points_come_once_however_wide_the_query() {
+        for_seeds(20, |rng| {
+            let points = random_segments(rng, 50, 1e4, 1.0);
+            let mut visits = [0; 50];
+            let grid = Grid::of_points(points.iter().map(|s| s.start), 5.0);
+            grid.near(points[0].start, 1e5, |i| visits[i] += 1);
+            assert_eq!(visits, [1; 50]);
+        });
+    }
+}

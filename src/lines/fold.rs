@@ -1,0 +1,226 @@
+//! Line folding and extension (Iqbal and Aggarwal, section 2.6).
+//!
+//! Segments that lie in a strip round a base segment and follow on from each other become one
+//! line, until nothing more merges. Longer segments serve as the base first.
+
+use super::Line;
+use crate::geometry::{Grid, Point, Ray, Segment};
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "python", derive(pyo3::FromPyObject), pyo3(from_item_all))]
+pub struct FoldOptions {
+    /// δa, in degrees.
+    pub max_angle: f64,
+    /// δn of equation 3: half the strip's width, in pixels.
+    pub max_offset: f64,
+    /// δn of equation 4: the gap between two ends, in pixels.
+    pub max_gap: f64,
+}
+
+impl Default for FoldOptions {
+    fn default() -> Self {
+        Self { max_angle: 5.0, max_offset: 5.0, max_gap: 5.0 }
+    }
+}
+
+pub struct Folded {
+    pub lines: Vec<Line>,
+    /// How many segments went into each line.
+    pub parts: Vec<u32>,
+}
+
+/// Folds `lines`, dropping those of no length. A line runs the way that its base did.
+///
+/// ```
+/// use convexgroups::{geometry::{Segment, point}, lines::{FoldOptions, Line, fold_lines}};
+/// let line = |a, b| Line { segment: Segment::new(point(a, 0.), point(b, 0.)), strength: 1.0 };
+/// let folded = fold_lines(&[line(0., 20.), line(23., 40.)], &FoldOptions::default());
+/// assert_eq!(folded.lines, [line(0., 40.)]);
+/// ```
+pub fn fold_lines(lines: &[Line], options: &FoldOptions) -> Folded {
+    let lines: Vec<Line> =
+        lines.iter().copied().filter(|l| l.segment.vector().square() > 0.0).collect();
+    let mut folder = Folder {
+        options,
+        max_sine: options.max_angle.min(90.0).to_radians().sin(),
+        rays: lines.iter().map(|line| line.segment.ray()).collect(),
+        parts: vec![1; lines.len()],
+        lines,
+    };
+    let mut bases: Vec<usize> = (0..folder.lines.len()).collect();
+    let mut changed = Vec::new();
+    loop {
+        // A line that is gone stays in the grid, as a point, so that indices hold.
+        let segments: Vec<Segment> = folder.lines.iter().map(|line| line.segment).collect();
+        let grid = Grid::new(&segments, 2.0 * folder.reach().max(8.0));
+        for &index in &changed {
+            bases.push(index);
+            grid.along(segments[index], folder.reach(), |other| {
+                if other != index && folder.in_strip(&folder.rays[other], index) {
+                    bases.push(other);
+                }
+            });
+        }
+        changed = folder.round(&grid, std::mem::take(&mut bases));
+        if changed.is_empty() {
+            let kept = folder.lines.into_iter().zip(folder.parts).filter(|(_, parts)| *parts > 0);
+            let (lines, parts) = kept.unzip();
+            return Folded { lines, parts };
+        }
+    }
+}
+
+struct Folder<'a> {
+    options: &'a FoldOptions,
+    max_sine: f64,
+    lines: Vec<Line>,
+    rays: Vec<Ray>,
+    /// Zero once a line has gone into another.
+    parts: Vec<u32>,
+}
+
+impl Folder<'_> {
+    /// Two members of a strip can overlap from its opposite sides.
+    fn reach(&self) -> f64 {
+        self.options.max_gap.max(2.0 * self.options.max_offset)
+    }
+
+    /// Equations 2 and 3.
+    #[inline]
+    fn in_strip(&self, base: &Ray, index: usize) -> bool {
+        let Segment { start, end } = self.lines[index].segment;
+        (base.unit.cross(self.rays[index].unit).abs() < self.max_sine)
+            & (base.across(start).abs() < self.options.max_offset)
+            & (base.across(end).abs() < self.options.max_offset)
+    }
+
+    /// Equations 4 and 5.
+    fn follows_on(&self, member: usize, index: usize) -> bool {
+        let (a, b) = (self.lines[member].segment, self.lines[index].segment);
+        let near =
+            |p: Point| b.ends().iter().any(|&q| (p - q).square() < self.options.max_gap.powi(2));
+        self.rays[member].overlap(b) > 0.0 || near(a.start) || near(a.end)
+    }
+
+    /// Gives each base its turn, and returns the lines that grew.
+    fn round(&mut self, grid: &Grid, bases: Vec<usize>) -> Vec<usize> {
+        let longest_first =
+            |i: usize| u64::from(!(self.rays[i].length as f32).to_bits()) << 32 | i as u64;
+        let mut order: Vec<u64> = bases.into_iter().map(longest_first).collect();
+        order.sort_unstable();
+        order.dedup();
+        let mut taken: Vec<bool> = self.parts.iter().map(|&parts| parts == 0).collect();
+        let (mut changed, mut members) = (Vec::new(), Vec::new());
+        for base in order.into_iter().map(|key| key as u32 as usize) {
+            if std::mem::replace(&mut taken[base], true) {
+                continue;
+            }
+            members.clear();
+            members.push(base);
+            // Searching round the strip's ends, not round each member, keeps heaps of repeats linear.
+            let ray = self.rays[base];
+            let (mut covered, mut next) = ((f64::MAX, f64::MIN), 0);
+            while let Some(&member) = members.get(next) {
+                next += 1;
+                let (low, high) = ray.shadow(self.lines[member].segment);
+                if next > 32 && low >= covered.0 && high <= covered.1 {
+                    continue;
+                }
+                covered = (low.min(covered.0), high.max(covered.1));
+                let reach = if next == 1 {
+                    self.options.max_gap.max(self.options.max_offset)
+                } else {
+                    self.reach()
+                };
+                grid.along(self.lines[member].segment, reach, |other| {
+                    if self.in_strip(&ray, other) & !taken[other] && self.follows_on(member, other)
+                    {
+                        taken[other] = true;
+                        members.push(other);
+                    }
+                });
+            }
+            if members.len() == 1 {
+                taken[base] = false;
+            } else {
+                self.merge(&mut members);
+                changed.push(base);
+            }
+        }
+        changed
+    }
+
+    /// Replaces the first member by the representative of all.
+    fn merge(&mut self, members: &mut [usize]) {
+        let base = members[0];
+        members.sort_unstable();
+        let heading = self.rays[base].unit;
+        let (mut centre, mut direction, mut strength, mut total) =
+            (Point::default(), Point::default(), 0.0, 0.0);
+        for &member in &*members {
+            let (Line { segment, strength: own }, length) =
+                (self.lines[member], self.rays[member].length);
+            centre = centre + segment.middle() * length;
+            direction = direction + segment.vector() * 1f64.copysign(heading.dot(segment.vector()));
+            strength += own * length;
+            total += length;
+        }
+        let axis = Ray { start: centre * (1.0 / total), unit: direction.unit(), length: 0.0 };
+        let (mut low, mut high, mut parts) = (0.0_f64, 0.0_f64, 0);
+        for &member in &*members {
+            let segment = &mut self.lines[member].segment;
+            let shadow = axis.shadow(*segment);
+            (low, high) = (low.min(shadow.0), high.max(shadow.1));
+            segment.end = segment.start;
+            parts += std::mem::take(&mut self.parts[member]);
+        }
+        let segment = Segment::new(axis.at(low), axis.at(high));
+        self.lines[base] = Line { segment, strength: strength / total };
+        (self.rays[base], self.parts[base]) = (segment.ray(), parts);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_seeds, random_segments, segment};
+
+    fn fold(segments: &[Segment]) -> Folded {
+        let lines: Vec<Line> =
+            segments.iter().map(|&segment| Line { segment, strength: 1.0 }).collect();
+        fold_lines(&lines, &FoldOptions::default())
+    }
+
+    #[test]
+    fn each_threshold_holds_on_both_sides() {
+        let count = |other| fold(&[segment(0., 0., 100., 0.), other]).lines.len();
+        let slanted = |degrees: f64| segment(50., 0., 90., 40.0 * degrees.to_radians().tan());
+        assert_eq!([count(slanted(4.9)), count(slanted(5.1))], [1, 2]);
+        assert_eq!([4.9, 5.1].map(|y| count(segment(20., y, 60., y))), [1, 2]);
+        assert_eq!([104.9, 105.1].map(|x| count(segment(130., 0., x, 0.))), [1, 2]);
+    }
+
+    #[test]
+    fn the_representative_is_weighted_by_length() {
+        let folded = fold(&[segment(0., 0., 30., 0.), segment(35., 4., 25., 4.)]);
+        assert_eq!((folded.lines[0].segment, folded.parts[0]), (segment(0., 1., 35., 1.), 2));
+    }
+
+    #[test]
+    fn all_pairs_find_nothing_more_to_merge() {
+        for_seeds(30, |rng| {
+            let folded = fold(&random_segments(rng, 400, 200.0, 50.0));
+            assert_eq!(folded.parts.iter().sum::<u32>(), 400);
+            assert!(folded.lines.len() < 400);
+            for (a, b) in folded.lines.iter().flat_map(|a| folded.lines.iter().map(move |b| (a, b)))
+            {
+                let (base, other) = (a.segment.ray(), b.segment);
+                let angle = base.unit.cross(other.vector().unit()).abs().asin().to_degrees();
+                let in_strip = other.ends().iter().all(|&p| base.across(p).abs() < 5.0);
+                let near = |p: &Point| other.ends().iter().any(|q| q.distance(*p) < 5.0);
+                let joined = base.overlap(other) > 0.0 || a.segment.ends().iter().any(near);
+                assert!(a == b || !(angle < 5.0 && in_strip && joined));
+            }
+        });
+    }
+}
