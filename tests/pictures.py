@@ -1,0 +1,54 @@
+"""Drawn pictures whose truth is known, and checks on polygons."""
+
+import numpy as np
+import shapely
+from PIL import Image
+
+import user_cases as draw
+
+QUAD = np.array([[61.3, 42.8], [251.6, 58.1], [236.2, 201.4], [48.9, 180.7]])
+
+
+def painted(*polygons, size=(320, 240), ground=(40, 60, 50), ink=(220, 200, 180)):
+    canvas = draw.blank(np.array(ground, float), size)
+    for polygon in polygons:
+        draw.paint(canvas, np.asarray(polygon, float), np.array(ink, float))
+    return draw.to_image(canvas)
+
+
+def disc(x, y, radius):
+    return draw.ring(shapely.Point(x, y).buffer(radius, quad_segs=32))
+
+
+def regular(sides, radius=90, turn=0.3):
+    angles = turn + np.arange(sides) * 2 * np.pi / sides
+    return np.c_[160 + radius * np.cos(angles), 120 + radius * np.sin(angles)]
+
+
+def save(path, pixels=None, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(painted(QUAD) if pixels is None else pixels).save(path, **options)
+    return path
+
+
+def iou(a, b):
+    a, b = shapely.Polygon(np.asarray(a)), shapely.Polygon(np.asarray(b))
+    return (a & b).area / (a | b).area
+
+
+def corner_error(group, truth):
+    return np.linalg.norm(group.vertices[:, None] - truth, axis=2).min(axis=0).max()
+
+
+def assert_well_formed(groups):
+    scores = [group.score for group in groups]
+    assert scores == sorted(scores, reverse=True)
+    for group in groups:
+        points, polygon = group.vertices, shapely.geometry.shape(group)
+        sides = np.roll(points, -1, axis=0) - points
+        following = np.roll(sides, -1, axis=0)
+        assert np.isfinite(points).all() and polygon.is_valid
+        assert (sides[:, 0] * following[:, 1] - sides[:, 1] * following[:, 0] > 0).all()
+        assert points.sum(axis=1)[0] == points.sum(axis=1).min()
+        assert 0 <= group.score <= 1 and 0 <= group.coverage <= 1
+        assert np.isclose(group.area, polygon.area)
