@@ -125,7 +125,11 @@ def test_ctrl_c_ends_a_batch(tmp_path, temple):
     for number in range(1, 3000):
         os.link(photo, tmp_path / f"{number}.jpg")
     with subprocess.Popen(
-        [*COMMAND, "find", tmp_path, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*COMMAND, "find", tmp_path, "--json"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A shell's background jobs inherit an order to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
