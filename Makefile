@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test browser-test lint wheel-check
 
 demo: .venv/built
 	$(BIN)/convexgroups demo
@@ -11,6 +11,10 @@ demo: .venv/built
 test: .venv/built .venv/group-test
 	cargo test --locked
 	$(BIN)/pytest
+
+# Needs `chromium` on the PATH.
+browser-test: .venv/built .venv/group-test .venv/group-browser
+	$(BIN)/pytest -m browser
 
 lint: .venv/built .venv/group-test .venv/group-lint
 	cargo fmt --check

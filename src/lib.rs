@@ -12,5 +12,6 @@ pub mod parallel;
 mod python;
 pub mod raster;
 pub mod shapes;
+pub mod structure;
 #[cfg(test)]
 mod testing;

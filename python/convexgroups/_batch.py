@@ -1,11 +1,16 @@
 """Runs one function on many photos, in order, with few of them in memory at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
+
+from ._checks import thread_count
+from .reading import MissingDecoder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,6 +26,47 @@ def describe(error: BaseException, path: str | None = None) -> str:
     else:
         text = "out of memory" if isinstance(error, MemoryError) else str(error)
     return text if path is None or text.startswith(path) else f"{path}: {text}"
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    may_pass: bool = False
+    """Whether the cause lies outside the file, so that another try is worth it."""
+
+
+Work: TypeAlias = Callable[[str, int], Result]
+"""Takes a photo's path and a number of threads. It must pickle, to run on a cluster."""
+
+
+def attempt(work: Work[Result], threads: int, path: str) -> Result | Failure:
+    try:
+        return work(path, threads)
+    except BAD_INPUT as error:
+        is_outside = isinstance(error, MemoryError) or getattr(error, "errno", None) is not None
+        return Failure(describe(error, path), is_outside or isinstance(error, MissingDecoder))
+
+
+def each_photo(
+    work: Work[Result],
+    items: Iterable[Item],
+    path_of: Callable[[Item], str],
+    threads: int | None,
+    scheduler: Any = None,
+) -> Generator[tuple[Item, Result | Failure], None, None]:
+    """Each item with the outcome of `work` on its photo, in order, here or on a Dask cluster."""
+    if scheduler is not None:
+        from ._cluster import on_cluster
+
+        yield from on_cluster(work, items, path_of, scheduler)
+        return
+    cores, rest = thread_count(threads), iter(items)
+    first = list(islice(rest, cores))
+    # A few photos share the cores among themselves.
+    workers = max(1, len(first))
+    yield from on_threads(
+        lambda item: attempt(work, cores // workers, path_of(item)), chain(first, rest), workers
+    )
 
 
 def in_order(

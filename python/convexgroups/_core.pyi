@@ -12,6 +12,8 @@ _Groups: TypeAlias = tuple[_Table, _Offsets, _Table, _Offsets, _Table, tuple[int
 
 __all__ = [
     "__version__",
+    "analyze_lines",
+    "analyze_photo",
     "clipped",
     "convex_hull",
     "cue_names",
@@ -22,6 +24,7 @@ __all__ = [
     "group_segments",
     "label_image",
     "normalised_affinities",
+    "statistic_names",
     "training_examples",
 ]
 __version__: str
@@ -38,6 +41,11 @@ def training_examples(
     pixels: _Pixels, weights: _Options, second_round: bool
 ) -> tuple[_Table, _Offsets, NDArray[np.float32]]: ...
 def cue_names() -> dict[str, list[str]]: ...
+def analyze_photo(
+    pixels: _Pixels, full: tuple[int, int], working_side: int, thresholds: _Options, threads: int
+) -> dict[str, Any]: ...
+def analyze_lines(lines: _Table, thresholds: _Options) -> dict[str, Any]: ...
+def statistic_names() -> list[str]: ...
 def convex_hull(points: _Table) -> _Table: ...
 def clipped(points: _Table, width: float, height: float) -> _Table: ...
 def label_image(

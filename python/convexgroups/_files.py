@@ -3,47 +3,72 @@
 import json
 import os
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .reading import SUFFIXES
 
+SYSTEM_FOLDERS = frozenset(
+    ("$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir", "__MACOSX")
+)
+"""Hidden in all but name."""
 
-def is_photo_name(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in SUFFIXES
+
+class Listing(NamedTuple):
+    """What one folder holds."""
+
+    path: str
+    identity: tuple[int, int]
+    """Device and inode."""
+    photos: list[os.DirEntry[str]]
+    """In order of name."""
+    is_empty: bool
 
 
-def photo_entries(folder: str, on_error: Callable[[OSError], None]) -> Iterator[os.DirEntry[str]]:
-    """The photos below a folder, in order of name, without hidden files and folders.
+def listings(root: str, on_error: Callable[[OSError], None]) -> Iterator[Listing]:
+    """A folder and those below it, without hidden files and folders.
 
-    Links are followed, but no folder is entered twice.
+    Links are followed, but no folder is entered twice, and none that holds the root.
     """
-    pending, entered = [folder], set()
+    pending = [root]
     linked: list[str] = []
+    entered = {identity(parent) for parent in Path(root).resolve().parents}
     # Real folders go first, so that a photo is named by its own path, not by a link to it.
     while pending or linked:
         current = (pending or linked).pop()
         try:
             status = Path(current).stat()
-            if (status.st_dev, status.st_ino) in entered and status.st_ino:
+            if (own := (status.st_dev, status.st_ino)) in entered and status.st_ino:
                 continue
-            entered.add((status.st_dev, status.st_ino))
+            entered.add(own)
             with os.scandir(current) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             on_error(error)
             continue
-        folders = []
+        folders, photos = [], []
         for entry in entries:
-            if entry.name.startswith("."):
+            name = entry.name
+            if name[0] == "." or name in SYSTEM_FOLDERS:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append(entry.path)
             elif entry.is_symlink() and os.path.isdir(entry.path):  # noqa: PTH112 - never raises
                 linked.append(entry.path)
-            elif is_photo_name(entry.name):
-                yield entry
+            elif name[name.rfind(".") :].lower() in SUFFIXES:
+                photos.append(entry)
         pending.extend(reversed(folders))
+        yield Listing(current, own, photos, not entries)
+
+
+def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+    """Equal for two names of one file; None if there is none."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:

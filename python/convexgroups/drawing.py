@@ -13,6 +13,7 @@ from ._checks import whole
 from .groups import Group, Groups
 from .reading import ImageLike, load
 from .segments import Floats, as_table
+from .structure import KEY_LAYERS, Structure
 
 Colour = tuple[int, int, int]
 
@@ -24,29 +25,51 @@ PALETTE: list[Colour] = [
     (255, 110, 30),
     (170, 130, 255),
 ]
+LAYER_COLOURS: dict[str, Colour] = {
+    "lines": (255, 255, 255),
+    "significant_groups": PALETTE[2],
+    "l_junctions": PALETTE[3],
+    "u_junctions": PALETTE[4],
+    "polygons": PALETTE[1],
+    "parallel_lines": (60, 90, 255),
+    "parallel_groups": PALETTE[5],
+    "spanning_tree": (255, 40, 40),
+    "coterminations": (170, 200, 0),
+    "segments": PALETTE[0],
+}
 FRACTION_BITS = 4
 
 
 def draw(
     image: ImageLike,
-    found: Group | Sequence[Group] | ArrayLike,
+    found: Group | Sequence[Group] | Structure | ArrayLike,
     *,
+    layers: str | Sequence[str] = KEY_LAYERS,
     width: int | None = None,
 ) -> Image.Image:
-    """A new RGB picture of the photo with groups or segments drawn on it.
+    """A new RGB picture of the photo with groups, segments or structure drawn on it.
 
     Parameters
     ----------
     image : path, PIL image or array
         An array is taken to be RGB.
-    found : Groups, Group, Segments, or array of segments
+    found : Groups, Group, Structure, Segments, or array of segments
+    layers : names
+        Of a structure, bottom first: segments, lines, parallel_lines, parallel_groups,
+        significant_groups, spanning_tree, coterminations, l_junctions, u_junctions, polygons.
     width : int, optional
         Of the lines, in pixels. By default it grows with the photo.
     """
-    return overlay(load(image), found, 1.0, width)
+    return overlay(load(image), found, 1.0, width, [layers] if isinstance(layers, str) else layers)
 
 
-def overlay(pixels: Pixels, found: Any, scale: float, width: int | None = None) -> Image.Image:
+def overlay(
+    pixels: Pixels,
+    found: Any,
+    scale: float,
+    width: int | None = None,
+    layers: Sequence[str] = KEY_LAYERS,
+) -> Image.Image:
     """`scale` is the size of `pixels` over that of the photo."""
     canvas = _Canvas(pixels, scale, width)
     if isinstance(found, Group):
@@ -59,6 +82,9 @@ def overlay(pixels: Pixels, found: Any, scale: float, width: int | None = None) 
         # The best is drawn last, on top.
         for rank in reversed(range(len(outlines))):
             canvas.polygons([outlines[rank]], PALETTE[rank % len(PALETTE)], extra_width=1)
+    elif isinstance(found, Structure):
+        for name in layers:
+            canvas.segments(found.layer(name), LAYER_COLOURS[name])
     else:
         canvas.segments(as_table(found)[:, :4], PALETTE[0])
     return Image.fromarray(canvas.pixels)

@@ -13,7 +13,7 @@ from .groups import Groups
 from .reading import ImageLike, load, path_of
 
 DEFAULT_MIN_SCORE = 0.5
-WEIGHTS_FILE = Path(__file__).with_name("ranking.json")
+WEIGHTS_FILE = Path(__file__).parent / "fitted" / "ranking.json"
 
 
 def find_groups(

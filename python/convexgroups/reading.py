@@ -1,5 +1,6 @@
 """The one way in for pictures: files, PIL images and arrays become upright 8-bit pixels."""
 
+import errno
 import math
 import os
 from pathlib import Path
@@ -15,6 +16,7 @@ from ._arrays import Pixels, strips, to_pixels
 ImageLike: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
 HEIC_SUFFIXES = (".heic", ".heif", ".hif")
+HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc")
 SUFFIXES = frozenset(
     (
         *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".avif"),
@@ -22,6 +24,10 @@ SUFFIXES = frozenset(
     )
 )
 """What counts as a photo in a folder. A file that is named outright is judged by its content."""
+
+
+class MissingDecoder(OSError):
+    """The file may be sound, but what reads it is not installed."""
 
 
 def read_image(
@@ -58,8 +64,18 @@ def path_of(image: object) -> str | None:
     return os.fspath(image) if isinstance(image, str | os.PathLike) else None
 
 
-def load(image: ImageLike, long_side: int | None = None) -> Pixels:
-    """With `long_side`, a JPEG file may arrive reduced, but not to less than that."""
+def load_reduced(image: ImageLike, least_area: float) -> tuple[Pixels, tuple[int, int]]:
+    """The pixels, of a JPEG file perhaps as few as `least_area`, and the photo's full size."""
+    if (path := path_of(image)) is not None:
+        return _from_file(path, least_area)
+    return _with_size(load(image))
+
+
+def _with_size(pixels: Pixels) -> tuple[Pixels, tuple[int, int]]:
+    return pixels, (pixels.shape[1], pixels.shape[0])
+
+
+def load(image: ImageLike) -> Pixels:
     if isinstance(image, np.ndarray):
         return to_pixels(np.asarray(image))
     if isinstance(image, Image.Image):
@@ -68,7 +84,7 @@ def load(image: ImageLike, long_side: int | None = None) -> Pixels:
         is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
         return _from_pillow(ImageOps.exif_transpose(image) if is_turned else image)
     if (path := path_of(image)) is not None:
-        return _from_file(path, long_side)
+        return _from_file(path, math.inf)[0]
     if image is None:
         raise TypeError("the image is None, which cv2.imread returns for a file it cannot read")
     if hasattr(image, "__array__") or isinstance(image, list):
@@ -76,41 +92,48 @@ def load(image: ImageLike, long_side: int | None = None) -> Pixels:
     raise TypeError(f"an image must be a path, a PIL image or an array, not {type(image).__name__}")
 
 
-def _from_file(path: str, long_side: int | None) -> Pixels:
+def _from_file(path: str, least_area: float) -> tuple[Pixels, tuple[int, int]]:
     if Path(path).is_fifo():
         raise OSError(f"{path}: is a pipe, not a file")
     with Path(path).open("rb") as file:
         try:
-            if file.read(12)[4:] in (
-                b"ftypheic",
-                b"ftypheix",
-                b"ftyphevc",
-            ) or path.lower().endswith(HEIC_SUFFIXES):
+            if file.read(12)[4:] in HEIC_BRANDS or path.lower().endswith(HEIC_SUFFIXES):
                 _enable_heic()
             image = Image.open(file)
             _checks.image_size(*image.size)
             if _has_deep_colour(image):
-                return _deep_colour(path, image)
-            if long_side and image.format in ("JPEG", "MPO"):
-                share = long_side / max(image.size)
-                image.draft(None, (math.ceil(share * image.width), math.ceil(share * image.height)))
+                return _with_size(_deep_colour(path, image))
+            if image.format in ("JPEG", "MPO"):
+                return _from_jpeg(image, least_area)
             ImageOps.exif_transpose(image, in_place=True)
-            return _from_pillow(image)
+            return _with_size(_from_pillow(image))
         except Image.DecompressionBombError as error:
             raise ValueError(
                 f"{path}: more pixels than the limit, PIL.Image.MAX_IMAGE_PIXELS, allows: {error}"
             ) from None
         except UnidentifiedImageError:
             file.seek(4)
-            is_heic = file.read(6) in (b"ftyphe", b"ftypmi") and "HEIF" not in Image.OPEN
-            cause = "HEIC needs: pip install 'convexgroups[heic]'" if is_heic else "not an image"
-            raise OSError(f"{path}: {cause}") from None
+            if file.read(6) in (b"ftyphe", b"ftypmi") and "HEIF" not in Image.OPEN:
+                hint = "HEIC needs: pip install 'convexgroups[heic]'"
+                raise MissingDecoder(f"{path}: {hint}") from None
+            raise OSError(f"{path}: not an image") from None
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         except MemoryError:
             raise
         except Exception as error:  # Decoders raise all kinds for a damaged file.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise OSError(error.errno, error.strerror, path) from error
             raise OSError(f"{path}: damaged or unsupported image: {error}") from error
+
+
+def _from_jpeg(image: Image.Image, least_area: float) -> tuple[Pixels, tuple[int, int]]:
+    width, height = image.size
+    share = min(1, math.sqrt(least_area / (width * height)))
+    image.draft(None, (math.ceil(share * width), math.ceil(share * height)))
+    is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    ImageOps.exif_transpose(image, in_place=True)
+    return _from_pillow(image), (height, width) if is_sideways else (width, height)
 
 
 def _enable_heic() -> None:

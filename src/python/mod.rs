@@ -1,6 +1,7 @@
 //! The `convexgroups._core` extension. It only converts: arguments are checked in Python.
 
 mod convert;
+mod structure;
 
 use crate::convex::{self, AffinityOptions, CoverageOptions, GroupOptions};
 use crate::geometry::{Polygon, point, ring};
@@ -15,6 +16,9 @@ use std::collections::HashMap;
 #[pymodule(name = "_core")]
 mod core {
     use super::*;
+
+    #[pymodule_export]
+    use super::structure::{analyze_lines, analyze_photo, statistic_names};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -12,7 +12,7 @@ from PIL import Image
 from .. import __version__
 from .._batch import BAD_INPUT, describe
 from .._checks import MAX_PIXELS
-from . import shapes
+from . import collection, shapes, structure
 from .console import complain
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (shapes,):
+    for module in (shapes, structure, collection):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
 

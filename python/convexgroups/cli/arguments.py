@@ -21,7 +21,11 @@ def bounded(kind: type, low: Any, high: Any = 2**62) -> Callable[[str], Any]:
 
 
 def add_command(
-    commands: Any, run: Callable[[argparse.Namespace], int], *, photos: bool = False
+    commands: Any,
+    run: Callable[[argparse.Namespace], int],
+    *,
+    photos: bool = False,
+    cluster: bool = False,
 ) -> argparse.ArgumentParser:
     """A command named after the function `run`, and described by its docstring."""
     parser: argparse.ArgumentParser = commands.add_parser(
@@ -33,6 +37,10 @@ def add_command(
             "photos", nargs="+", metavar="PHOTO", help="a file, or a folder of them"
         )
     parser.add_argument("--threads", type=bounded(int, 1, 4096), help="default: all cores")
+    if cluster:
+        parser.add_argument(
+            "--scheduler", metavar="ADDRESS", help="of a Dask cluster, such as tcp://host:8786"
+        )
     return parser
 
 

@@ -12,10 +12,10 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def progress(total: int | None) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each photo. Only a terminal shows a bar."""
+def progress(total: int | None) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the number of photos done. Only a terminal shows a bar."""
     if total == 1 or not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda done: None
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -26,4 +26,4 @@ def progress(total: int | None) -> Iterator[Callable[[], None]]:
         *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
     ) as bar:
         task = bar.add_task("photos", total=total)
-        yield lambda: bar.advance(task)
+        yield lambda done: bar.update(task, completed=done)

@@ -3,26 +3,20 @@
 import io
 import os
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
 from PIL import Image
 
-from .._files import write_atomically
+from .._files import identity, write_atomically
+from ..reading import SUFFIXES
 from .photos import Photos
 
 
 def _absolute(path: str) -> Path:
     """Without `..`, which would lead out of the output folder, but with links as they are."""
     return Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _folded(path: Path) -> str:
@@ -37,7 +31,7 @@ class Output:
         folders = [path if path.is_dir() else path.parent for path in named if path.exists()]
         self.root = Path(os.path.commonpath(folders or [Path.cwd()]))
         """The results' sub-folders are those of the photos below this."""
-        self._inputs = {_identity(Path(path)) for path in photos.paths} - {None}
+        self._inputs = {identity(path) for path in photos.paths} - {None}
 
         below = {p: _absolute(p) for p in photos.paths if Path(p).exists()}
         below = {name: path.relative_to(self.root) for name, path in below.items()}
@@ -54,19 +48,29 @@ class Output:
         return self.folder / within / f"{self._stems[photo]}{ending}"
 
     def write(self, path: Path, data: bytes) -> None:
-        if _identity(path) in self._inputs:
+        if identity(path) in self._inputs:
             raise ValueError(f"{path} is an input, and is not overwritten; choose another folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data)
 
     def write_picture(self, photo: str, kind: str, picture: Image.Image) -> Path:
-        """As JPEG if the photo was one, since PNG takes seconds on a large photo."""
-        buffer = io.BytesIO()
-        is_jpeg = photo.lower().endswith((".jpg", ".jpeg", ".heic")) and picture.mode != "RGBA"
-        if is_jpeg:
-            picture.save(buffer, "JPEG", quality=95, subsampling=0)
-        else:
-            picture.save(buffer, "PNG", compress_level=1)
-        path = self.path(photo, f".{kind}.{'jpg' if is_jpeg else 'png'}")
-        self.write(path, buffer.getvalue())
+        ending, data = encoded(photo, kind, picture)
+        self.write(path := self.path(photo, ending), data)
         return path
+
+
+def encoded(photo: str, kind: str, picture: Image.Image) -> tuple[str, bytes]:
+    """A file's ending and content: JPEG if the photo was one, since a large PNG takes seconds."""
+    buffer = io.BytesIO()
+    if photo.lower().endswith((".jpg", ".jpeg", ".heic")) and picture.mode != "RGBA":
+        picture.save(buffer, "JPEG", quality=95, subsampling=0)
+        return f".{kind}.jpg", buffer.getvalue()
+    picture.save(buffer, "PNG", compress_level=1)
+    return f".{kind}.png", buffer.getvalue()
+
+
+def refuse_inputs(target: Path, inputs: Iterable[str | Path | None]) -> None:
+    """For an output that the user names. A photo is refused too, as a slip of the hand."""
+    own = identity(target)
+    if own and (target.suffix.lower() in SUFFIXES or any(p and identity(p) == own for p in inputs)):
+        raise ValueError(f"{target} is an input or a photo, and is not overwritten")

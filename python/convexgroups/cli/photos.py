@@ -1,13 +1,12 @@
 """The photos named on a command line, and a run over them that outlives bad ones."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from .._batch import BAD_INPUT, describe, on_threads
-from .._checks import thread_count
-from .._files import photo_entries
+from .._batch import Failure, Work, describe, each_photo
+from .._files import listings
 from .console import complain, progress
 
 Result = TypeVar("Result")
@@ -23,7 +22,8 @@ class Photos:
             if not Path(name).is_dir():
                 paths.append(name)
                 continue
-            found = [entry.path for entry in photo_entries(name, lambda e: self.fail(describe(e)))]
+            folders = listings(name, lambda error: self.fail(describe(error)))
+            found = [entry.path for folder in folders for entry in folder.photos]
             if output and Path(name).resolve() in output.resolve().parents:
                 within = os.path.join(name, output.resolve().relative_to(Path(name).resolve()), "")  # noqa: PTH118
                 found = [path for path in found if not path.startswith(within)]
@@ -37,22 +37,14 @@ class Photos:
         self.failed = True
 
     def run(
-        self, work: Callable[[str, int], Result], threads: int | None
+        self, work: Work[Result], threads: int | None, scheduler: str | None = None
     ) -> Iterator[tuple[str, Result]]:
-        """Each photo that `work(path, threads)` succeeds on, with its result, in order."""
-        cores = thread_count(threads)
-        workers = max(1, min(cores, len(self.paths)))
-
-        def attempt(path: str) -> tuple[Result] | str:
-            try:
-                return (work(path, cores // workers),)
-            except BAD_INPUT as error:
-                return describe(error, path)
-
+        """Each photo that `work` succeeds on, with its result, in order."""
         with progress(len(self.paths)) as advance:
-            for path, outcome in on_threads(attempt, self.paths, workers):
-                advance()
-                if isinstance(outcome, str):
-                    self.fail(outcome)
+            outcomes = each_photo(work, self.paths, str, threads, scheduler)
+            for done, (path, outcome) in enumerate(outcomes, 1):
+                advance(done)
+                if isinstance(outcome, Failure):
+                    self.fail(outcome.message)
                 else:
-                    yield path, outcome[0]
+                    yield path, outcome

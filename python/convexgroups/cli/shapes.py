@@ -2,12 +2,14 @@
 
 import argparse
 import json
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .._batch import BAD_INPUT, describe
 from .._text import printable
 from ..cropping import crop
 from ..drawing import draw
@@ -17,7 +19,7 @@ from ..groups import Groups
 from ..reading import load
 from ..segments import Segments, detect_segments
 from .arguments import add_command, bounded, wrong_usage
-from .output import Output
+from .output import Output, encoded
 from .photos import Photos
 
 EDITED_BY_HAND = ("labelme", "yolo")
@@ -30,7 +32,7 @@ def add_commands(commands: Any) -> None:
         "-o", "--output", type=Path, default=Path("convexgroups-demo"), metavar="FOLDER"
     )
 
-    parser = add_command(commands, find, photos=True)
+    parser = add_command(commands, find, photos=True, cluster=True)
     add = parser.add_argument
     add("--sides", type=bounded(int, 3, 100), help="only polygons with this many sides")
     add(
@@ -92,22 +94,17 @@ def find(options: argparse.Namespace) -> int:
     photos = Photos(options.photos, options.output)
     output = Output(options.output, photos) if options.output else None
 
-    def work(path: str, threads: int) -> Groups:
-        pixels = load(path)
-        groups = find_groups(pixels, threads=threads, **settings)
-        groups.path = path
-        if output and options.crops:
-            for rank, group in enumerate(groups, 1):
-                picture = crop(pixels, group, aspect=options.aspect, margin=options.margin)
-                output.write_picture(path, f"crop{rank}", picture)
-        elif output and not options.format:
-            output.write_picture(path, "groups", draw(pixels, groups))
-        if output and options.format and not FORMATS[options.format].holds_many:
-            _write_own_file(output, groups, path, options)
-        return groups
+    crops = {"aspect": options.aspect, "margin": options.margin} if options.crops else None
+    work = partial(_find_in, settings, crops, bool(output and not (crops or options.format)))
 
     collected = []
-    for path, groups in photos.run(work, options.threads):
+    for path, (groups, pictures) in photos.run(work, options.threads, options.scheduler):
+        groups.path = path
+        try:
+            if output:
+                _write_own_files(output, groups, pictures, options)
+        except BAD_INPUT as error:
+            photos.fail(describe(error, path))
         if options.json:
             print(json.dumps(document(groups)))
         elif options.count:
@@ -129,10 +126,26 @@ def find(options: argparse.Namespace) -> int:
     return int(photos.failed)
 
 
-def _write_own_file(
-    output: Output, groups: Groups, photo: str, options: argparse.Namespace
+def _find_in(
+    settings: dict[str, Any], crops: dict[str, Any] | None, overlay: bool, path: str, threads: int
+) -> tuple[Groups, list[tuple[str, bytes]]]:
+    """A photo's shapes, and the pictures asked for. It writes nothing, so it can run elsewhere."""
+    pixels = load(path)
+    groups = find_groups(pixels, threads=threads, **settings)
+    pictures = [encoded(path, "groups", draw(pixels, groups))] if overlay else []
+    for rank, group in enumerate(groups if crops else (), 1):
+        pictures.append(encoded(path, f"crop{rank}", crop(pixels, group, **crops or {})))
+    return groups, pictures
+
+
+def _write_own_files(
+    output: Output, groups: Groups, pictures: list[tuple[str, bytes]], options: argparse.Namespace
 ) -> None:
-    chosen = FORMATS[options.format]
+    photo = str(groups.path)
+    for ending, data in pictures:
+        output.write(output.path(photo, ending), data)
+    if not options.format or (chosen := FORMATS[options.format]).holds_many:
+        return
     # LabelMe needs the plain name, and our JSON must not take it.
     ending = ".groups.json" if options.format == "json" else chosen.suffix
     path = output.path(photo, ending, "labels" if options.format == "yolo" else "")

@@ -1,0 +1,98 @@
+"""A photo's feature vector, and the settings that two vectors must share to be compared."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from . import _core
+from ._checks import whole
+from .reading import ImageLike
+from .segments import Floats
+from .structure import SIDES, WORKING_SIDE, Structure, Thresholds, analyze_photo
+
+REVISION = 1
+"""Of the way from pixels to features. Stored features are only compared within one revision."""
+WEIGHTS_FILE = Path(__file__).parent / "fitted" / "features.json"
+
+PAPER = ("l_junctions", "u_junctions", "groups_and_polygons")
+AXES = ("man_made", "built_up")
+"""Weighted sums of all the statistics: structure or nature, and how much of the view it takes."""
+PLAIN = (
+    *PAPER,
+    *("upright", "level", "sloping", "oblique", "density", "long", "concentration", "top"),
+    *("bottom", "occupied", "square", "dark_below_top", "strength_spread"),
+)
+"""Statistics that are features as they are, so that other classes than ours can be told apart."""
+NAMES = {"paper": PAPER, "extended": (*AXES, *PLAIN)}
+
+BUILT_UP_WEIGHT = 0.8
+PLAIN_SPREAD = 0.125
+"""The standard deviation that each plain statistic is scaled to."""
+SPARSE_DENSITY = 8.0
+"""With fewer lines than this, the axes fade to zero."""
+
+
+class Weights:
+    """Turns rows of statistics into extended features."""
+
+    def __init__(self, document: dict[str, dict[str, float]]) -> None:
+        names = _core.statistic_names()
+        self._slopes = np.array([[document[axis][name] for axis in AXES] for name in names])
+        self._biases = np.array([document[axis]["bias"] for axis in AXES])
+        self._plain = np.array([names.index(name) for name in PLAIN])
+        self._scales = PLAIN_SPREAD / np.array([document["spread"][name] for name in PLAIN])
+        self._density = names.index("density")
+
+    def __call__(self, statistics: Floats) -> Floats:
+        # Saturation draws the clear cases of a class together, which is what few examples need.
+        axes = np.tanh((statistics @ self._slopes + self._biases) / 2)
+        man_made = (1 + axes[0]) * min(1, statistics[self._density] / SPARSE_DENSITY)
+        built_up = BUILT_UP_WEIGHT * axes[1] * man_made / 2
+        return np.concatenate(([man_made, built_up], statistics[self._plain] * self._scales))
+
+
+@cache
+def _weights() -> Weights:
+    return Weights(json.loads(WEIGHTS_FILE.read_bytes()))
+
+
+def feature_names(kind: str) -> tuple[str, ...]:
+    if not isinstance(kind, str) or kind not in NAMES:
+        raise ValueError(f'kind must be "extended" or "paper", not {kind!r}')
+    return NAMES[kind]
+
+
+def features_of(structure: Structure, kind: str) -> Floats:
+    return structure.features if kind == "paper" else _weights()(structure._arrays["statistics"])
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a photo's features, of either kind."""
+
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    working_side: int = WORKING_SIDE
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.thresholds, Thresholds):
+            raise TypeError(f"thresholds must be a Thresholds, not {self.thresholds!r}")
+        whole("working_side", self.working_side, *SIDES)
+
+    def analyze(self, image: ImageLike, threads: int | None) -> Structure:
+        return analyze_photo(image, self.thresholds, self.working_side, threads)
+
+    def document(self) -> dict[str, Any]:
+        return {"revision": REVISION, **asdict(self)}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> Self:
+        if document["revision"] != REVISION:
+            raise ValueError(
+                f"its features are of revision {document['revision']}, and this release makes"
+                f" revision {REVISION}; upgrade convexgroups"
+            )
+        return cls(Thresholds(**document["thresholds"]), document["working_side"])

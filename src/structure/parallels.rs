@@ -1,0 +1,173 @@
+//! Parallel lines, their clusters and parallel groups (sections 2.10 and 2.11).
+
+use super::Thresholds;
+use super::sets::Sets;
+use crate::geometry::{Grid, Point, Ray, Segment, point};
+use std::f64::consts::PI;
+
+#[derive(Clone, Debug)]
+pub struct ParallelGroup {
+    pub lines: Vec<usize>,
+    pub is_significant: bool,
+}
+
+/// The lines in order of orientation, each with its angle from 0 to π.
+pub fn by_orientation(lines: &[Ray]) -> Vec<(f64, usize)> {
+    let angle = |unit: Point| unit.y.atan2(unit.x).rem_euclid(PI) % PI;
+    let mut order: Vec<(f64, usize)> =
+        lines.iter().map(|line| angle(line.unit).abs()).zip(0..).collect();
+    order.sort_unstable_by_key(|&(angle, index)| (angle.to_bits(), index));
+    order
+}
+
+/// For each line that has a parallel (equation 15), its cluster: the longest line left over
+/// gathers all those within δa of it. A line whose parallels are all taken joins the nearest.
+pub fn clusters(
+    lines: &[Ray],
+    order: &[(f64, usize)],
+    thresholds: &Thresholds,
+) -> Vec<Option<usize>> {
+    let (count, limit) = (order.len(), thresholds.angle.to_radians());
+    let apart = |a: usize, b: usize| {
+        let difference = (order[a].0 - order[b].0).abs();
+        difference.min(PI - difference)
+    };
+    let mut bases: Vec<usize> = (0..count).collect();
+    bases.sort_by_cached_key(|&place| !lines[order[place].1].length.to_bits());
+    let (mut clusters, mut next) = (vec![None; count], 0);
+    for base in bases {
+        let nearest = [1, count - 1]
+            .map(|step| (base + step) % count)
+            .into_iter()
+            .min_by(|&a, &b| apart(base, a).total_cmp(&apart(base, b)));
+        let Some(nearest) =
+            nearest.filter(|&nearest| nearest != base && apart(base, nearest) < limit)
+        else {
+            continue;
+        };
+        if clusters[order[base].1].is_some() {
+            continue;
+        }
+        let mut gathered = false;
+        for step in [1, count - 1] {
+            let mut place = (base + step) % count;
+            while place != base && apart(base, place) < limit && clusters[order[place].1].is_none()
+            {
+                (clusters[order[place].1], gathered) = (Some(next), true);
+                place = (place + step) % count;
+            }
+        }
+        clusters[order[base].1] = if gathered { Some(next) } else { clusters[order[nearest].1] };
+        next += usize::from(gathered);
+    }
+    clusters
+}
+
+/// Equations 16 to 20, for parallel lines.
+fn are_grouped(longer: &Ray, shorter: &Ray, thresholds: &Thresholds) -> bool {
+    let overlaps_on = |axis: Point| {
+        let axis = Ray { start: longer.start, unit: axis, length: 0.0 };
+        let (a, b) = (axis.shadow(longer.segment()), axis.shadow(shorter.segment()));
+        // A line square to the axis projects to a point, which overlaps nothing.
+        a.1.min(b.1) - a.0.max(b.0) > thresholds.overlap * (b.1 - b.0) + 1e-9
+    };
+    shorter.length > thresholds.length_ratio * longer.length
+        && longer.middle().distance(shorter.middle())
+            < thresholds.distance_ratio * 0.5 * (longer.length + shorter.length)
+        && [longer.unit, point(0.0, 1.0), point(1.0, 0.0)].into_iter().any(overlaps_on)
+}
+
+/// The connected sets of grouped lines. `in_junction` tells which lines are in an L or a U.
+pub fn groups(
+    lines: &[Ray],
+    order: &[(f64, usize)],
+    in_junction: &[bool],
+    thresholds: &Thresholds,
+) -> Vec<ParallelGroup> {
+    let mean_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len().max(1) as f64;
+    let grid =
+        Grid::of_points(order.iter().map(|&(_, index)| lines[index].middle()), 1.5 * mean_length);
+    let placed: Vec<(usize, Ray)> = grid
+        .entries()
+        .iter()
+        .map(|&entry| order[entry as usize].1)
+        .map(|i| (i, lines[i]))
+        .collect();
+    let most_sine = thresholds.angle.to_radians().sin();
+    let mut sets = Sets::new(lines.len());
+    // All lines from a place up to its `skip` are in one set. Without this, a dense family of long
+    // lines would be quadratic.
+    let mut skip: Vec<usize> = (1..=lines.len()).collect();
+    for &(index, line) in &placed {
+        grid.runs(
+            Segment::new(line.middle(), line.middle()),
+            thresholds.distance_ratio * line.length,
+            |run| {
+                let (mut place, mut streak) = (run.start, None);
+                while place < run.end {
+                    let (other, ray) = &placed[place];
+                    let is_parallel = line.unit.cross(ray.unit).abs() < most_sine;
+                    let is_joined = is_parallel
+                        && (sets.find(index) == sets.find(*other)
+                            || ray.length <= line.length
+                                && are_grouped(&line, ray, thresholds)
+                                && sets.join(index, *other));
+                    if is_joined {
+                        let first = *streak.get_or_insert(place);
+                        place = skip[place];
+                        skip[first] = place;
+                    } else {
+                        (place, streak) = (place + 1, None);
+                    }
+                }
+            },
+        );
+    }
+
+    let mut members: Vec<(usize, usize)> =
+        (0..lines.len()).map(|index| (sets.find(index), index)).collect();
+    members.sort_unstable();
+    let most_slant = thresholds.axis_angle.to_radians().sin();
+    let group = |members: &[(usize, usize)]| {
+        let members: Vec<usize> = members.iter().map(|member| member.1).collect();
+        // Equations 21 and 22.
+        let near_axis = |&i: &usize| lines[i].unit.x.abs().min(lines[i].unit.y.abs()) < most_slant;
+        ParallelGroup {
+            is_significant: members.iter().any(|&i| in_junction[i])
+                && members.iter().any(near_axis),
+            lines: members,
+        }
+    };
+    members.chunk_by(|a, b| a.0 == b.0).filter(|members| members.len() > 1).map(group).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_seeds, random_segments};
+
+    #[test]
+    fn groups_agree_with_all_pairs() {
+        for_seeds(30, |rng| {
+            let thresholds = Thresholds { angle: 40.0 * rng.f64(), ..Thresholds::default() };
+            let lines: Vec<Ray> =
+                random_segments(rng, 200, 300.0, 60.0).iter().map(|s| s.ray()).collect();
+            let mut sets = Sets::new(lines.len());
+            for (i, j) in (0..200 * 200).map(|k| (k / 200, k % 200)) {
+                let (a, b) = (&lines[i], &lines[j]);
+                let angle = a.unit.cross(b.unit).abs().asin().to_degrees();
+                if angle < thresholds.angle
+                    && b.length <= a.length
+                    && are_grouped(a, b, &thresholds)
+                {
+                    sets.join(i, j);
+                }
+            }
+            let mut found: Vec<usize> = (0..200).collect();
+            for group in groups(&lines, &by_orientation(&lines), &[false; 200], &thresholds) {
+                group.lines.iter().for_each(|&line| found[line] = group.lines[0]);
+            }
+            assert_eq!(found, (0..200).map(|i| sets.find(i)).collect::<Vec<_>>());
+        });
+    }
+}
