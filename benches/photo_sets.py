@@ -1,11 +1,11 @@
-"""Labelled photos for the benchmarks, and a fair way to time rivals on them."""
+"""Labelled photos for the benchmarks."""
 
 import json
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import convexgroups as cg
 
@@ -37,13 +37,23 @@ def shape_photos(folder: Path) -> list[Photo]:
     ]
 
 
-def milliseconds(rivals, inputs, repeats=3):
-    """Each rival's best time on each input. Rivals take turns, so that they share any noise."""
-    best = np.full((len(rivals), len(inputs)), np.inf)
-    for column, given in enumerate(inputs):
-        for _ in range(repeats):
-            for row, rival in enumerate(rivals):
-                start = time.perf_counter()
-                rival(given)
-                best[row, column] = min(best[row, column], time.perf_counter() - start)
-    return best * 1e3
+def photos_in(folder: Path) -> dict[str, np.ndarray]:
+    return {path.name: rgb(path) for path in sorted(folder.glob("*.jpg"))}
+
+
+def grey(pixels):
+    return np.asarray(Image.fromarray(pixels).convert("L"))
+
+
+def resized(pixels, size):
+    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS))
+
+
+def line_sets(photos, count=800):
+    """For each photo that is cluttered enough, its pixels and its `count` longest lines."""
+    sets = {}
+    for name, pixels in photos.items():
+        lines = cg.fold_lines(cg.detect_segments(pixels))
+        if len(lines) >= count:
+            sets[name] = pixels, lines[np.sort(np.argsort(-lines.lengths)[:count])]
+    return sets

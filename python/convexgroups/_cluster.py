@@ -15,7 +15,7 @@ from ._core import __version__
 
 try:
     from distributed import Client, KilledWorker
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 except ImportError as error:
     raise ImportError("a scheduler needs: pip install 'convexgroups[dask]'") from error
 
