@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
 
-.PHONY: demo test browser-test lint wheel-check
+.PHONY: demo test browser-test lint wheel-check bench
 
 demo: .venv/built
 	$(BIN)/convexgroups demo
@@ -31,6 +31,14 @@ wheel-check: .venv/group-lint
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	$(PYTHON) -m venv "$$away/env"; "$$away/env/bin/pip" install --quiet dist/*.whl; \
 	cd "$$away"; env/bin/convexgroups demo; test -s convexgroups-demo/*.jpg
+
+# Two of the peers come with OpenCV's contrib build, which cannot share a home with the plain one.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet 'pip>=25.1'
+	.venv-bench/bin/pip install --quiet --group bench
+	.venv-bench/bin/pip install --quiet --no-deps .
+	.venv-bench/bin/python benches/speed.py $(DATA)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

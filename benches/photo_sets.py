@@ -50,10 +50,10 @@ def resized(pixels, size):
 
 
 def line_sets(photos, count=800):
-    """For each photo that is cluttered enough, its pixels and its `count` longest lines."""
+    """For each photo that is cluttered enough, its pixels and its `count` longest segments."""
     sets = {}
     for name, pixels in photos.items():
-        lines = cg.fold_lines(cg.detect_segments(pixels))
+        lines = cg.detect_segments(pixels)
         if len(lines) >= count:
             sets[name] = pixels, lines[np.sort(np.argsort(-lines.lengths)[:count])]
     return sets

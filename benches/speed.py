@@ -1,0 +1,212 @@
+"""Times every function and command beside its peer, in one run.
+
+Usage: speed.py DATA [TABLE ...]    (DATA holds lines/york, lines/large and shapes)
+
+A time is the best of a few tries, averaged over the inputs, on one thread unless a row says more.
+"""
+
+import argparse
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+import convexgroups as cg
+import speed_of_index
+from line_peers import edge_drawing, lsd
+from measuring import COMMAND, extra_megabytes, milliseconds, print_table, process_milliseconds
+from photo_sets import line_sets
+from shape_peers import sweep
+from speed_inputs import KINDS, Inputs, decode
+
+detect = partial(cg.detect_segments, threads=1)
+find = partial(cg.find_groups, threads=1)
+group = partial(cg.group_segments, threads=1)
+VERSUS = ["ms", "Peer", "Its ms", "Times faster"]
+
+
+def versus(ours, name, peer, inputs, repeats=3):
+    own, other = milliseconds([ours, peer], inputs, repeats).mean(axis=1)
+    return own, name, other, other / own
+
+
+def peers(inputs):
+    def rows():
+        for name, photos in (("640x480", inputs.small_grey), ("1.5 to 12 MP", inputs.large_grey)):
+            yield f"`detect_segments`, {name}", *versus(detect, "EdgeDrawing", edge_drawing, photos)
+        for name, photos in (("labelled photos", inputs.labelled), ("1.5 to 12 MP", inputs.large)):
+            yield f"`find_groups`, {name}", *versus(find, "sweep", sweep, photos)
+        every = partial(find, min_score=0)
+        yield "`find_groups`, `min_score=0`", *versus(every, "sweep", sweep, inputs.labelled)
+        features = cg.StructureFeatures(threads=1).transform
+        yield (
+            "Structure features, 512 px",
+            *versus(lambda p: features([p]), "LSD", lsd, inputs.grey_512),
+        )
+        sets = line_sets(dict(enumerate(inputs.small_grey))).values()
+        rivals = lambda s: group(s[1]), "EdgeDrawing", lambda s: edge_drawing(s[0])
+        yield "`group_segments`, 800 segments", *versus(*rivals, sets)
+
+    print_table(["Call", *VERSUS], rows())
+
+
+def sobel(grey):
+    return cv2.spatialGradient(grey)
+
+
+def kinds(inputs):
+    """The ratio to the peer on each kind and size of input, and the distance to the floor."""
+
+    def rows():
+        for size in ((256, 192), (640, 480), (4000, 3000), (8000, 6000)):
+            for kind in KINDS:
+                colour, repeats = inputs.of_kind(kind, size), 5 if size[0] < 1000 else 2
+                grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+                lines = milliseconds([detect, edge_drawing, sobel], [grey], repeats)[:, 0]
+                shapes = milliseconds([find, sweep], [colour], repeats)[:, 0]
+                name = "{}, {}x{}".format(kind, *size)
+                yield (
+                    *(name, lines[0], lines[1] / lines[0], lines[0] / lines[2]),
+                    *(shapes[0], shapes[1] / shapes[0]),
+                )
+
+    header = ["`detect_segments` ms", "Times faster", "Sobel passes", "`find_groups` ms"]
+    print_table(["Input", *header, "Times faster"], rows())
+
+
+def two_threads(inputs):
+    def gain(work, given):
+        one, two = milliseconds([partial(work, threads=n) for n in (1, 2)], given, 5).mean(axis=1)
+        return one, two, one / two
+
+    def batch(photos, threads):
+        return cg.StructureFeatures(threads=threads).transform(photos)
+
+    rows = [
+        ("Structure features of 51 files", *gain(batch, [inputs.small_files])),
+        ("One 12 MP `detect_segments`", *gain(cg.detect_segments, inputs.twelve_megapixels)),
+        ("One `find_groups`", *gain(cg.find_groups, inputs.labelled[::3])),
+    ]
+    print_table(["Job", "One thread, ms", "Two", "Gain"], rows)
+
+
+def growth(inputs):
+    """Ten times the input is ten copies of it, so that the density stays."""
+    tile = inputs.large[0][:1000, :1200]
+    lines = np.asarray(detect(tile))
+    shifts = [np.tile((x * 1200, y * 1000), 2) for x in range(5) for y in range(2)]
+    pictures = [np.ascontiguousarray(tile), np.tile(tile, (2, 5, 1))]
+    line_lists = [lines, np.concatenate([lines + shift for shift in shifts])]
+
+    def rows(folder):
+        for call, pair in (
+            ("detect_segments", pictures),
+            ("find_groups", pictures),
+            ("fold_lines", line_lists),
+            ("group_segments", line_lists),
+            ("analyze_structure", line_lists),
+        ):
+            options = {} if call == "fold_lines" else {"threads": 1}
+            times = milliseconds([partial(getattr(cg, call), **options)], pair, 7)[0]
+            yield (
+                f"`{call}`",
+                *times,
+                times[1] / times[0],
+                *(memory(folder, call, options, p) for p in pair),
+            )
+
+    def memory(folder, call, options, given):
+        np.save(path := f"{folder}/input.npy", given)
+        return extra_megabytes(f"given = np.load({path!r})", f"cg.{call}(given, **{options})")
+
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["Call", "ms", "Tenfold: ms", "Ratio", "MB", "Tenfold: MB"], rows(folder))
+        huge = memory(folder, "detect_segments", {}, inputs.of_kind("photo", (8000, 6000)))
+    usual = [*inputs.small, *(inputs.of_kind(kind, (640, 480)) for kind in KINDS)]
+    times = milliseconds([find], usual)[0]
+    figures = [
+        ("`detect_segments` at 48 MP, bytes a pixel beyond its input", huge / 48),
+        ("`find_groups` at 640x480, slowest over median", times.max() / np.median(times)),
+    ]
+    print_table(["Measure", "Figure"], figures)
+
+
+def other_calls(inputs):
+    def times(photo, folder):
+        groups, lines = find(photo, min_score=0, limit=100), detect(photo)
+        quad = np.array([[0.2, 0.1], [0.8, 0.2], [0.9, 0.9], [0.1, 0.8]]) * photo.shape[1::-1]
+        calls = {
+            "`fold_lines`": lambda _: cg.fold_lines(lines),
+            "`group_segments`": lambda _: group(lines),
+            "`group_by_coverage`": lambda _: cg.group_by_coverage(lines, threads=1),
+            "`analyze_structure`": partial(cg.analyze_structure, threads=1),
+            "`classify`": partial(cg.classify, threads=1),
+            "`find_groups`, `sides=4`": partial(find, sides=4),
+            "`crop`": lambda _: cg.crop(photo, quad),
+            "`draw`, all segments": lambda _: cg.draw(photo, lines),
+            "`draw`, 100 groups": lambda _: cg.draw(photo, groups),
+            "`labels`, 100 groups": lambda _: groups.labels(),
+            "`save` as JSON, 100 groups": lambda _: groups.save(f"{folder}/a.json"),
+            "`save` as COCO, 100 groups": lambda _: groups.save(f"{folder}/a.json", "coco"),
+        }
+        return dict(zip(calls, milliseconds(list(calls.values()), [photo])[:, 0], strict=True))
+
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = (times(p, folder) for p in (inputs.small[0], inputs.twelve_megapixels[0]))
+    print_table(["Call", "640x480, ms", "12 MP, ms"], ((n, small[n], large[n]) for n in small))
+
+
+def commands(inputs):
+    def rows(folder):
+        small, large = inputs.small_files[0], inputs.write_jpegs(folder / "large", 16)
+        bare = [sys.executable, "-c", "import numpy, PIL.Image"]
+        for words in (["find"], ["find", "-o", folder], ["segments"], ["structure"]):
+            own, other = process_milliseconds([COMMAND, *words, small], bare, repeats=9)
+            name = " ".join(words[:2])
+            yield (
+                f"`{name}`, one small photo",
+                own,
+                "importing numpy and Pillow",
+                other,
+                own / other,
+            )
+        files = sorted(large.iterdir())
+        for words in (["find", "--json"], ["segments"], ["structure"]):
+            (own,) = process_milliseconds([COMMAND, *words, "--threads=1", large])
+            other = milliseconds([decode], files).sum()
+            yield (
+                f"`{' '.join(words)}`, 16 JPEGs of 12 MP",
+                own,
+                "decoding them",
+                other,
+                own / other,
+            )
+
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["Command", "ms", "Against", "Its ms", "Ratio"], rows(Path(folder)))
+
+
+TABLES = {
+    table.__name__: table
+    for table in (peers, kinds, two_threads, growth, other_calls, commands, speed_of_index.index)
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    Image.MAX_IMAGE_PIXELS = None
+    inputs = Inputs(arguments.data)
+    for name in arguments.tables or TABLES:
+        TABLES[name](inputs)
+
+
+if __name__ == "__main__":
+    main()
