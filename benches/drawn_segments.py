@@ -3,6 +3,8 @@
 import numpy as np
 import shapely
 
+CENTRES = np.array([[130, 130], [500, 140], [320, 350]])
+
 
 def clutter(rng, count, size=(640, 480)):
     """Segments of 5 to 40 pixels in every direction."""
@@ -30,13 +32,25 @@ def broken_edges(rng, corners, jitter=0.5):
     return rows + rng.normal(0, jitter, rows.shape)
 
 
+def fuzzy_contours(seed, count=800):
+    """Among clutter, three outlines that are each seen as two chains, two pixels apart."""
+    rng = np.random.default_rng(seed)
+    outlines = [(polygon(rng, 16, 0, 90), centre) for centre in CENTRES]
+    chains = [
+        broken_edges(rng, centre + corners * scale)
+        for corners, centre in outlines
+        for scale in (1, 1 + 2 / 90)
+    ]
+    return np.concatenate([*chains, clutter(rng, count)])[:count]
+
+
 def scene(seed, *, opaque=False, sides=None):
     """Three polygons of 3 to 30 sides among 800 clutter segments, and the polygons' corners.
 
     Clutter runs over the polygons too, unless they are `opaque`.
     """
     rng = np.random.default_rng(seed)
-    centres = np.array([[130, 130], [500, 140], [320, 350]]) + rng.uniform(-10, 10, (3, 2))
+    centres = CENTRES + rng.uniform(-10, 10, (3, 2))
     truth = [polygon(rng, sides or rng.integers(3, 31), c, rng.uniform(70, 115)) for c in centres]
     noise = clutter(rng, 2000)
     if opaque:

@@ -4,26 +4,34 @@ Usage: paper_figures.py DATA    (DATA holds lines/york)
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import convexgroups as cg
-from drawn_segments import scene
+from drawn_segments import fuzzy_contours, scene
 from measuring import print_table
 from photo_sets import line_sets, photos_in
 from score_shapes import score_set
 
-COVERAGE_BUDGET = 10**9
+COVERAGE_BUDGET = 10**8
 FLAT = cg.Affinity(sigma_gap=200, sigma_tail=200, k_uncertainty=200)
 
 
 def figure_seven(sets):
-    for name, (_, lines) in sets.items():
-        ours = cg.group_segments(lines).stats
-        baseline = cg.group_by_coverage(lines, min_coverage=0.9, max_nodes=COVERAGE_BUDGET).stats
-        ratio = f"{'' if baseline.complete else 'over '}{baseline.nodes / ours.nodes:,.0f}"
-        yield name, ours.nodes, ours.distinct, baseline.nodes, baseline.distinct, ratio
+    photos, drawn = [lines for _, lines in sets.values()], list(map(fuzzy_contours, range(5)))
+    baseline = partial(cg.group_by_coverage, max_nodes=COVERAGE_BUDGET)
+    searches = {
+        "`group_segments`": cg.group_segments,
+        "coverage 0.9": partial(baseline, min_coverage=0.9),
+        "coverage 0.8": partial(baseline, min_coverage=0.8),
+    }
+    for name, line_lists in ((f"{len(photos)} photos", photos), ("5 drawn, fuzzy", drawn)):
+        for method, search in searches.items():
+            stats = [search(lines).stats for lines in line_lists]
+            nodes, groups = np.median([(s.nodes, s.distinct) for s in stats], axis=0).astype(int)
+            yield name, method, nodes, groups, sum(not s.complete for s in stats)
 
 
 def figures_two_and_three(sets):
@@ -49,7 +57,7 @@ def main():
     print_table(["Clutter", "Polygons among the first n + 2"], drawn_polygons())
     header = ["Affinity times K", "Peak", "Above 1.5", "99.9th percentile"]
     print_table(header, figures_two_and_three(sets))
-    header = ["Photo", "Nodes", "Groups", "Coverage: nodes", "Coverage: groups", "Ratio of nodes"]
+    header = ["Line sets", "Search", "Median nodes", "Distinct groups", "Out of budget"]
     print_table(header, figure_seven(sets))
 
 
