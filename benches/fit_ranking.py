@@ -11,6 +11,7 @@ import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,8 +22,7 @@ from scipy.optimize import minimize
 import convexgroups as cg
 from convexgroups import _core, finding
 from drawn_scenes import SCENES
-from photo_sets import Photo, shape_photos
-from score_shapes import score_set
+from photo_sets import Photo, score_photos, shape_photos
 from user_cases import CASES
 
 FIRST_SEED = 1000
@@ -157,8 +157,7 @@ def fit_both(photos, first_examples):
 
 def score_with(weights, photos):
     with patch.object(finding, "_weights", lambda: weights):
-        found = {p.name: [g.vertices for g in cg.find_groups(p.image, min_score=0)] for p in photos}
-    return score_set(found, {photo.name: photo.shapes for photo in photos})
+        return score_photos(partial(cg.find_groups, min_score=0), photos)
 
 
 def main():

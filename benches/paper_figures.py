@@ -20,14 +20,14 @@ FLAT = cg.Affinity(sigma_gap=200, sigma_tail=200, k_uncertainty=200)
 
 
 def figure_seven(sets):
-    photos, drawn = [lines for _, lines in sets.values()], list(map(fuzzy_contours, range(5)))
+    drawn = list(map(fuzzy_contours, range(5)))
     baseline = partial(cg.group_by_coverage, max_nodes=COVERAGE_BUDGET)
     searches = {
         "`group_segments`": cg.group_segments,
         "coverage 0.9": partial(baseline, min_coverage=0.9),
         "coverage 0.8": partial(baseline, min_coverage=0.8),
     }
-    for name, line_lists in ((f"{len(photos)} photos", photos), ("5 drawn, fuzzy", drawn)):
+    for name, line_lists in ((f"{len(sets)} photos", sets), ("5 drawn, fuzzy", drawn)):
         for method, search in searches.items():
             stats = [search(lines).stats for lines in line_lists]
             nodes, groups = np.median([(s.nodes, s.distinct) for s in stats], axis=0).astype(int)
@@ -36,7 +36,7 @@ def figure_seven(sets):
 
 def figures_two_and_three(sets):
     for name, affinity in (("default", cg.Affinity()), ("all three at 200", FLAT)):
-        tables = [cg.normalised_affinities(lines, affinity=affinity) for _, lines in sets.values()]
+        tables = [cg.normalised_affinities(lines, affinity=affinity) for lines in sets]
         values = np.concatenate(tables).ravel() * affinity.k
         counts, edges = np.histogram(values, np.arange(0, 5, 0.05))
         peak = edges[counts.argmax()] + 0.025
@@ -53,7 +53,8 @@ def drawn_polygons():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    sets = line_sets(photos_in(parser.parse_args().data / "lines" / "york"))
+    photos = photos_in(parser.parse_args().data / "lines" / "york")
+    sets = [lines for _, lines in line_sets(photos.values())]
     print_table(["Clutter", "Polygons among the first n + 2"], drawn_polygons())
     header = ["Affinity times K", "Peak", "Above 1.5", "99.9th percentile"]
     print_table(header, figures_two_and_three(sets))

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 import convexgroups as cg
+from score_shapes import score_set
 
 
 @dataclass
@@ -37,6 +38,12 @@ def shape_photos(folder: Path) -> list[Photo]:
     ]
 
 
+def score_photos(find, photos: list[Photo]):
+    """`find` takes a photo's pixels, and gives its polygons, best first."""
+    found = {photo.name: list(map(np.asarray, find(photo.image))) for photo in photos}
+    return score_set(found, {photo.name: photo.shapes for photo in photos})
+
+
 def photos_in(folder: Path) -> dict[str, np.ndarray]:
     return {path.name: rgb(path) for path in sorted(folder.glob("*.jpg"))}
 
@@ -51,9 +58,9 @@ def resized(pixels, size):
 
 def line_sets(photos, count=800):
     """For each photo that is cluttered enough, its pixels and its `count` longest segments."""
-    sets = {}
-    for name, pixels in photos.items():
+    sets = []
+    for pixels in photos:
         lines = cg.detect_segments(pixels)
         if len(lines) >= count:
-            sets[name] = pixels, lines[np.sort(np.argsort(-lines.lengths)[:count])]
+            sets.append((pixels, lines[np.sort(np.argsort(-lines.lengths)[:count])]))
     return sets

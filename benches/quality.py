@@ -18,7 +18,7 @@ import score_lines
 import score_shapes
 import shape_peers
 from measuring import milliseconds, print_table
-from photo_sets import grey, photos_in, shape_photos
+from photo_sets import grey, photos_in, score_photos, shape_photos
 from user_cases import CASES, passes
 
 OURS = "convexgroups"
@@ -49,9 +49,7 @@ def shapes(photos):
     sets = sorted({photo.set for photo in photos})
 
     def scores_on(name, find):
-        own = [photo for photo in photos if photo.set == name]
-        found = {p.name: list(map(np.asarray, find(p.image))) for p in own}
-        score = score_shapes.score_set(found, {p.name: p.shapes for p in own})
+        score = score_photos(find, [photo for photo in photos if photo.set == name])
         return score.top, score.wide, score.iou
 
     scores = np.array([[scores_on(name, find) for find in methods.values()] for name in sets])

@@ -13,13 +13,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 import convexgroups as cg
 import speed_of_index
 from line_peers import edge_drawing, lsd
 from measuring import COMMAND, extra_megabytes, milliseconds, print_table, process_milliseconds
-from photo_sets import line_sets
+from photo_sets import grey, line_sets
 from shape_peers import sweep
 from speed_inputs import KINDS, Inputs, decode
 
@@ -29,8 +28,8 @@ group = partial(cg.group_segments, threads=1)
 VERSUS = ["ms", "Peer", "Its ms", "Times faster"]
 
 
-def versus(ours, name, peer, inputs, repeats=3):
-    own, other = milliseconds([ours, peer], inputs, repeats).mean(axis=1)
+def versus(ours, name, peer, inputs):
+    own, other = milliseconds([ours, peer], inputs).mean(axis=1)
     return own, name, other, other / own
 
 
@@ -47,15 +46,11 @@ def peers(inputs):
             "Structure features, 512 px",
             *versus(lambda p: features([p]), "LSD", lsd, inputs.grey_512),
         )
-        sets = line_sets(dict(enumerate(inputs.small_grey))).values()
+        sets = line_sets(inputs.small_grey)
         rivals = lambda s: group(s[1]), "EdgeDrawing", lambda s: edge_drawing(s[0])
         yield "`group_segments`, 800 segments", *versus(*rivals, sets)
 
     print_table(["Call", *VERSUS], rows())
-
-
-def sobel(grey):
-    return cv2.spatialGradient(grey)
 
 
 def kinds(inputs):
@@ -65,8 +60,8 @@ def kinds(inputs):
         for size in ((256, 192), (640, 480), (4000, 3000), (8000, 6000)):
             for kind in KINDS:
                 colour, repeats = inputs.of_kind(kind, size), 5 if size[0] < 1000 else 2
-                grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
-                lines = milliseconds([detect, edge_drawing, sobel], [grey], repeats)[:, 0]
+                detectors = [detect, edge_drawing, cv2.spatialGradient]
+                lines = milliseconds(detectors, [grey(colour)], repeats)[:, 0]
                 shapes = milliseconds([find, sweep], [colour], repeats)[:, 0]
                 name = "{}, {}x{}".format(kind, *size)
                 yield (
@@ -202,7 +197,6 @@ def main():
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    Image.MAX_IMAGE_PIXELS = None
     inputs = Inputs(arguments.data)
     for name in arguments.tables or TABLES:
         TABLES[name](inputs)

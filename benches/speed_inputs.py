@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from photo_sets import grey, photos_in, resized, shape_photos
+from photo_sets import grey, photos_in, resized, rgb, shape_photos
 
 KINDS = ("photo", "drawing", "noise", "grid")
 
@@ -31,7 +31,7 @@ class Inputs:
     def __init__(self, data):
         self.data = data
         self.small_files = sorted(data.glob("lines/york/*.jpg"))
-        self.small = list(photos_in(data / "lines" / "york").values())
+        self.small = list(map(rgb, self.small_files))
         self.large = list(photos_in(data / "lines" / "large").values())
         self.small_grey, self.large_grey = (list(map(grey, p)) for p in (self.small, self.large))
         self.grey_512 = [resized(photo, (512, 384)) for photo in self.small_grey]
