@@ -50,3 +50,9 @@ pub fn blobs(rng: &mut Rng, width: usize, height: usize) -> Vec<u8> {
     };
     (0..width * height).map(&mut shade).collect()
 }
+
+pub fn are_within(a: Segment, b: Segment, reach: f64) -> bool {
+    let ends_near =
+        |a: Segment, b: Segment| b.ends().iter().any(|&p| a.square_distance(p) <= reach * reach);
+    ends_near(a, b) || ends_near(b, a) || a.crosses(b)
+}

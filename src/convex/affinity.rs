@@ -1,6 +1,6 @@
 //! The affinity of a junction, normalised over a segment's best K (Estrada and Jepson, section 4).
 
-use super::{Graph, Junction, Link, Tolerance, oriented, turn_between, usable};
+use super::{Graph, Junction, Link, Tolerance, oriented, usable};
 use crate::geometry::{Grid, Ray, Segment, point};
 use crate::parallel;
 use fearless_simd::{Level, dispatch};
@@ -198,7 +198,7 @@ pub fn convex_links(
                     best.iter().filter(|j| (j.0 + options.kappa) * factor > threshold)
                 {
                     let (a, b) = (&rays[from], &rays[to as usize]);
-                    let (turn, junction) = (turn_between(a.unit, b.unit), Junction::between(a, b));
+                    let (turn, junction) = (a.unit.turn_to(b.unit), Junction::between(a, b));
                     if turn >= -tolerance.angle && junction.offset <= tolerance.distance {
                         links.push(Link {
                             to,

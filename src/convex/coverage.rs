@@ -4,7 +4,7 @@
 //! gaps G. Some rotation of such a cycle keeps that share on every prefix, which bounds each gap.
 
 use super::equivalence::distinct;
-use super::{Group, Stats, budget, oriented, turn_between, usable};
+use super::{Group, Stats, budget, oriented, usable};
 use crate::geometry::{Grid, Polygon, Ray, Segment};
 use std::f64::consts::TAU;
 
@@ -41,7 +41,7 @@ impl CoverageOptions {
 
     /// The turn from one segment of a cycle to the next. Going back along a line is a whole turn.
     fn turn(&self, a: &Ray, b: &Ray) -> f64 {
-        let turn = turn_between(a.unit, b.unit);
+        let turn = a.unit.turn_to(b.unit);
         let backwards = turn < self.angle_tolerance && a.along(b.middle()) <= 0.5 * a.length;
         if turn < -self.angle_tolerance || backwards { turn + TAU } else { turn }
     }

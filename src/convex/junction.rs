@@ -33,17 +33,6 @@ impl Junction {
     }
 }
 
-/// The angle from one unit vector to another, clockwise on screen, to within 0.002 radians.
-#[inline]
-pub fn turn_between(a: Point, b: Point) -> f64 {
-    use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
-    let (sine, cosine) = (a.cross(b), a.dot(b));
-    let ratio = sine.abs().min(cosine.abs()) / sine.abs().max(cosine.abs());
-    let octant = ratio * (FRAC_PI_4 + (1.0 - ratio) * (0.2447 + 0.0663 * ratio));
-    let quadrant = if sine.abs() > cosine.abs() { FRAC_PI_2 - octant } else { octant };
-    (if cosine < 0.0 { PI - quadrant } else { quadrant }).copysign(sine)
-}
-
 /// A junction that a search may follow.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Link {
@@ -73,14 +62,6 @@ mod tests {
     use super::*;
     use crate::geometry::point;
     use crate::testing::segment;
-
-    #[test]
-    fn turns_agree_with_trigonometry() {
-        for angle in (-314..=314).map(|step| f64::from(step) / 100.0) {
-            let turned = point((1.0 + angle).cos(), (1.0 + angle).sin());
-            assert!((turn_between(point(1f64.cos(), 1f64.sin()), turned) - angle).abs() < 0.002);
-        }
-    }
 
     #[test]
     fn a_corner_meets_at_the_crossing_and_a_continuation_in_the_gap() {

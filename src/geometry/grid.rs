@@ -31,23 +31,24 @@ struct Layout {
 
 impl Layout {
     /// Calls `visit(first, last)` for runs of cells that cover all within `reach` of `segment`.
-    #[inline]
+    #[inline(always)]
     fn spans(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize, usize)) {
-        let [a, b] = segment.ends().map(|p| (p - self.origin) * self.per_pixel);
-        let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
+        let segment = segment.map(|p| (p - self.origin) * self.per_pixel);
+        let Bounds { low, high } = segment.bounds();
         let reach = reach * self.per_pixel;
         // Truncation joins the two cells beside zero, which costs nothing but is faster than floor.
-        let (first_row, mut last_row) = ((top.y - reach) as i64, (bottom.y + reach) as i64);
-        let (mut left, mut right) = (a.x.min(b.x), a.x.max(b.x));
+        let (first_row, mut last_row) = ((low.y - reach) as i64, (high.y + reach) as i64);
+        let (mut left, mut right) = (low.x, high.x);
         let wraps = last_row - first_row >= self.rows;
-        let slanted = right - left > 2.0 && bottom.y - top.y > 2.0 && !wraps;
+        let slanted = (right - left > 2.0) & (high.y - low.y > 2.0) & !wraps;
         if wraps {
             last_row = first_row + self.rows - 1;
         }
         for row in first_row..=last_row {
             if slanted {
-                let slope = (bottom.x - top.x) / (bottom.y - top.y);
-                let x = |y: f64| top.x + (y.clamp(top.y, bottom.y) - top.y) * slope;
+                let slope = segment.vector().x / segment.vector().y;
+                let x =
+                    |y: f64| segment.start.x + (y.clamp(low.y, high.y) - segment.start.y) * slope;
                 let upper = x((row - i64::from(row <= 0)) as f64 - reach);
                 let lower = x((row + 1) as f64 + reach);
                 (left, right) = (upper.min(lower), upper.max(lower));
@@ -56,9 +57,11 @@ impl Layout {
             let count = (last - first).min(self.columns - 1);
             let (base, first) =
                 ((row & (self.rows - 1)) * self.columns, first & (self.columns - 1));
-            visit((base + first) as usize, (base + (first + count).min(self.columns - 1)) as usize);
-            if first + count >= self.columns {
-                visit(base as usize, (base + first + count - self.columns) as usize);
+            // A run that wraps round has two parts.
+            let (mut first, mut last) = (first, first + count);
+            while last >= 0 {
+                visit((base + first) as usize, (base + last.min(self.columns - 1)) as usize);
+                (first, last) = (0, last - self.columns);
             }
         }
     }
@@ -114,16 +117,21 @@ impl Grid {
     }
 
     /// Visits the runs of [`Self::entries`] that hold the segments within `reach` of `segment`.
-    #[inline]
+    #[inline(always)]
     pub fn runs(
         &self,
         segment: Segment,
         reach: f64,
         mut visit: impl FnMut(std::ops::Range<usize>),
     ) {
-        self.layout.spans(segment, reach, |first, last| {
-            visit(self.firsts[first] as usize..self.firsts[last + 1] as usize);
-        });
+        self.layout.spans(
+            segment,
+            reach,
+            #[inline(always)]
+            |first, last| {
+                visit(self.firsts[first] as usize..self.firsts[last + 1] as usize);
+            },
+        );
     }
 
     /// Visits the segments within `reach` of `segment`, measured along each axis.
@@ -169,7 +177,7 @@ impl Marks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{for_seeds, random_segments};
+    use crate::testing::{are_within, for_seeds, random_segments};
 
     #[test]
     fn a_query_misses_nothing_that_all_pairs_finds() {
@@ -182,11 +190,7 @@ mod tests {
                 let mut found = vec![false; segments.len()];
                 grid.along(query, reach, |i| found[i] = true);
                 for (segment, found) in segments.iter().zip(found) {
-                    let close = |a: Segment, b: Segment| {
-                        b.ends().iter().any(|&p| a.square_distance(p) <= reach * reach)
-                    };
-                    let within = close(query, *segment) || close(*segment, query);
-                    assert!(found || !(within || query.crosses(*segment)));
+                    assert!(found || !are_within(query, *segment, reach));
                 }
             }
         });

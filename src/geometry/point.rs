@@ -1,5 +1,6 @@
 //! Points and axis-aligned boxes.
 
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// A position or a displacement, with y down.
@@ -12,6 +13,18 @@ pub struct Point {
 #[inline]
 pub const fn point(x: f64, y: f64) -> Point {
     Point { x, y }
+}
+
+/// One instruction on x86, where `min` takes three to pass over NaN. Given NaN, it returns `b`.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// As [`lesser`], for `max`.
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 impl Point {
@@ -57,6 +70,16 @@ impl Point {
     #[inline]
     pub fn midpoint(self, other: Self) -> Self {
         (self + other) * 0.5
+    }
+
+    /// The angle from this direction to another, clockwise on screen, to within 0.002 radians.
+    #[inline]
+    pub fn turn_to(self, other: Self) -> f64 {
+        let (sine, cosine) = (self.cross(other), self.dot(other));
+        let ratio = lesser(sine.abs(), cosine.abs()) / greater(sine.abs(), cosine.abs());
+        let octant = ratio * (FRAC_PI_4 + (1.0 - ratio) * (0.2447 + 0.0663 * ratio));
+        let quadrant = if sine.abs() > cosine.abs() { FRAC_PI_2 - octant } else { octant };
+        (if cosine < 0.0 { PI - quadrant } else { quadrant }).copysign(sine)
     }
 
     /// The same place in a picture that is `factor` times as large along each axis.
@@ -124,8 +147,8 @@ impl Bounds {
     pub fn of(points: impl IntoIterator<Item = Point>) -> Self {
         let far = point(f64::MAX, f64::MAX);
         points.into_iter().fold(Self { low: far, high: -far }, |Self { low, high }, p| Self {
-            low: point(low.x.min(p.x), low.y.min(p.y)),
-            high: point(high.x.max(p.x), high.y.max(p.y)),
+            low: point(lesser(p.x, low.x), lesser(p.y, low.y)),
+            high: point(greater(p.x, high.x), greater(p.y, high.y)),
         })
     }
 
@@ -150,5 +173,18 @@ impl Bounds {
         let width = self.high.x.min(other.high.x) - self.low.x.max(other.low.x);
         let height = self.high.y.min(other.high.y) - self.low.y.max(other.low.y);
         width.max(0.0) * height.max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turns_agree_with_trigonometry() {
+        for angle in (-314..=314).map(|step| f64::from(step) / 100.0) {
+            let turned = point((1.0 + angle).cos(), (1.0 + angle).sin());
+            assert!((point(1f64.cos(), 1f64.sin()).turn_to(turned) - angle).abs() < 0.002);
+        }
     }
 }

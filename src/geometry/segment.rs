@@ -1,6 +1,6 @@
 //! Line segments.
 
-use super::Point;
+use super::{Bounds, Point, greater, lesser, point};
 
 /// A segment from `start` to `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +33,15 @@ impl Segment {
     #[inline]
     pub fn ends(self) -> [Point; 2] {
         [self.start, self.end]
+    }
+
+    #[inline]
+    pub fn bounds(self) -> Bounds {
+        let (a, b) = (self.start, self.end);
+        Bounds {
+            low: point(lesser(a.x, b.x), lesser(a.y, b.y)),
+            high: point(greater(a.x, b.x), greater(a.y, b.y)),
+        }
     }
 
     #[inline]
@@ -113,14 +122,14 @@ impl Ray {
     #[inline]
     pub fn shadow(&self, other: Segment) -> (f64, f64) {
         let (a, b) = (self.along(other.start), self.along(other.end));
-        (a.min(b), a.max(b))
+        (lesser(a, b), greater(a, b))
     }
 
     /// The length of this segment that `other` projects onto; negative for a gap between them.
     #[inline]
     pub fn overlap(&self, other: Segment) -> f64 {
         let (low, high) = self.shadow(other);
-        high.min(self.length) - low.max(0.0)
+        lesser(high, self.length) - greater(low, 0.0)
     }
 
     /// How far from the start the other line crosses this one. Not finite for parallel lines.

@@ -4,7 +4,7 @@
 //! line, until nothing more merges. Longer segments serve as the base first.
 
 use super::Line;
-use crate::geometry::{Grid, Point, Ray, Segment};
+use crate::geometry::{Point, Ray, Segment, Sieve, Span, slant};
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "python", derive(pyo3::FromPyObject), pyo3(from_item_all))]
@@ -40,41 +40,66 @@ pub struct Folded {
 pub fn fold_lines(lines: &[Line], options: &FoldOptions) -> Folded {
     let lines: Vec<Line> =
         lines.iter().copied().filter(|l| l.segment.vector().square() > 0.0).collect();
+    let rays: Vec<Ray> = lines.iter().map(|line| line.segment.ray()).collect();
     let mut folder = Folder {
         options,
+        max_angle: options.max_angle.min(90.0).to_radians(),
         max_sine: options.max_angle.min(90.0).to_radians().sin(),
-        rays: lines.iter().map(|line| line.segment.ray()).collect(),
+        slants: rays.iter().map(|ray| slant(ray.unit)).collect(),
         parts: vec![1; lines.len()],
+        rays,
         lines,
     };
     let mut bases: Vec<usize> = (0..folder.lines.len()).collect();
-    let mut changed = Vec::new();
+    let mut places = Places { given: folder.sieve(&bases), grown: Vec::new(), of_grown: None };
     loop {
-        // A line that is gone stays in the grid, as a point, so that indices hold.
-        let segments: Vec<Segment> = folder.lines.iter().map(|line| line.segment).collect();
-        let grid = Grid::new(&segments, 2.0 * folder.reach().max(8.0));
-        for &index in &changed {
-            bases.push(index);
-            grid.along(segments[index], folder.reach(), |other| {
+        let changed = folder.round(&places, bases);
+        if changed.is_empty() {
+            let kept = folder.lines.into_iter().zip(folder.parts).filter(|(_, parts)| *parts > 0);
+            let (lines, parts) = kept.unzip();
+            return Folded { lines, parts };
+        }
+        places.grown.extend(&changed);
+        places.grown.sort_unstable();
+        places.grown.dedup();
+        places.of_grown = Some(folder.sieve(&places.grown));
+        bases = changed.clone();
+        for index in changed {
+            let (segment, slants) = (folder.lines[index].segment, folder.slants_near(index));
+            places.along(segment, folder.reach_of_base(), slants, |other| {
                 if other != index && folder.in_strip(&folder.rays[other], index) {
                     bases.push(other);
                 }
             });
         }
-        changed = folder.round(&grid, std::mem::take(&mut bases));
-        if changed.is_empty() {
-            let kept = folder.lines.into_iter().zip(folder.parts).filter(|(_, parts)| *parts > 0);
-            let (lines, parts) = kept.unzip();
-            return Folded { lines, parts };
+    }
+}
+
+/// Where the lines are. Few of them grow, so only those are placed again after a round.
+struct Places {
+    given: Sieve<1>,
+    grown: Vec<usize>,
+    of_grown: Option<Sieve<1>>,
+}
+
+impl Places {
+    #[inline]
+    fn along(&self, segment: Segment, reach: f64, slants: Span, mut visit: impl FnMut(usize)) {
+        self.given.along(segment, reach, [slants], &mut visit);
+        if let Some(sieve) = &self.of_grown {
+            sieve.along(segment, reach, [slants], |place| visit(self.grown[place]));
         }
     }
 }
 
 struct Folder<'a> {
     options: &'a FoldOptions,
+    /// In radians.
+    max_angle: f64,
     max_sine: f64,
     lines: Vec<Line>,
     rays: Vec<Ray>,
+    slants: Vec<u8>,
     /// Zero once a line has gone into another.
     parts: Vec<u32>,
 }
@@ -83,6 +108,19 @@ impl Folder<'_> {
     /// Two members of a strip can overlap from its opposite sides.
     fn reach(&self) -> f64 {
         self.options.max_gap.max(2.0 * self.options.max_offset)
+    }
+
+    fn reach_of_base(&self) -> f64 {
+        self.options.max_gap.max(self.options.max_offset)
+    }
+
+    fn sieve(&self, indices: &[usize]) -> Sieve<1> {
+        let segments: Vec<Segment> = indices.iter().map(|&i| self.lines[i].segment).collect();
+        Sieve::new(&segments, 48.0 + self.reach(), |place| [self.slants[indices[place]]])
+    }
+
+    fn slants_near(&self, index: usize) -> Span {
+        Span::of_slants(self.slants[index], self.max_angle)
     }
 
     /// Equations 2 and 3.
@@ -103,7 +141,7 @@ impl Folder<'_> {
     }
 
     /// Gives each base its turn, and returns the lines that grew.
-    fn round(&mut self, grid: &Grid, bases: Vec<usize>) -> Vec<usize> {
+    fn round(&mut self, places: &Places, bases: Vec<usize>) -> Vec<usize> {
         let longest_first =
             |i: usize| u64::from(!(self.rays[i].length as f32).to_bits()) << 32 | i as u64;
         let mut order: Vec<u64> = bases.into_iter().map(longest_first).collect();
@@ -127,12 +165,8 @@ impl Folder<'_> {
                     continue;
                 }
                 covered = (low.min(covered.0), high.max(covered.1));
-                let reach = if next == 1 {
-                    self.options.max_gap.max(self.options.max_offset)
-                } else {
-                    self.reach()
-                };
-                grid.along(self.lines[member].segment, reach, |other| {
+                let reach = if next == 1 { self.reach_of_base() } else { self.reach() };
+                places.along(self.lines[member].segment, reach, self.slants_near(base), |other| {
                     if self.in_strip(&ray, other) & !taken[other] && self.follows_on(member, other)
                     {
                         taken[other] = true;
@@ -168,15 +202,14 @@ impl Folder<'_> {
         let axis = Ray { start: centre * (1.0 / total), unit: direction.unit(), length: 0.0 };
         let (mut low, mut high, mut parts) = (0.0_f64, 0.0_f64, 0);
         for &member in &*members {
-            let segment = &mut self.lines[member].segment;
-            let shadow = axis.shadow(*segment);
+            let shadow = axis.shadow(self.lines[member].segment);
             (low, high) = (low.min(shadow.0), high.max(shadow.1));
-            segment.end = segment.start;
             parts += std::mem::take(&mut self.parts[member]);
         }
         let segment = Segment::new(axis.at(low), axis.at(high));
         self.lines[base] = Line { segment, strength: strength / total };
         (self.rays[base], self.parts[base]) = (segment.ray(), parts);
+        self.slants[base] = slant(axis.unit);
     }
 }
 

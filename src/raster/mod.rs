@@ -2,6 +2,7 @@
 
 mod colour;
 mod edges;
+mod filter;
 mod image;
 mod labels;
 mod resize;

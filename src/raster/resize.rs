@@ -1,9 +1,11 @@
 //! Resizing: area means when reducing, linear interpolation when enlarging.
 
+use super::filter::{BLOCK, Filter, Shuffles};
 use super::image::grey;
 use super::{Image, Plane};
 use crate::parallel;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
+use std::ops::Range;
 
 /// Width and height in the same proportion, with `long_side` pixels on the long side.
 pub fn fitted_size((width, height): (usize, usize), long_side: usize) -> (usize, usize) {
@@ -11,51 +13,6 @@ pub fn fitted_size((width, height): (usize, usize), long_side: usize) -> (usize,
         ((side * long_side) as f64 / width.max(height) as f64).round().max(1.0) as usize
     };
     (scaled(width), scaled(height))
-}
-
-/// For each output position, the first input and `taps` weights that sum to 256.
-struct Filter {
-    firsts: Vec<usize>,
-    weights: Vec<u16>,
-    taps: usize,
-}
-
-impl Filter {
-    fn new(from: usize, to: usize) -> Self {
-        let step = from as f64 / to as f64;
-        let width = step.max(1.0);
-        let taps =
-            (if from.is_multiple_of(to) { from / to } else { width.ceil() as usize + 1 }).min(from);
-        let (mut firsts, mut weights) = (Vec::with_capacity(to), Vec::with_capacity(to * taps));
-        for out in 0..to {
-            let low = ((out as f64 + 0.5) * step - 0.5 * width).clamp(0.0, from as f64 - width);
-            let first = ((low + 1e-9) as usize).min(from - taps);
-            // Rounding the running sum keeps the total exact.
-            let before = |tap: usize| {
-                ((((first + tap) as f64 - low) / width).clamp(0.0, 1.0) * 256.0 + 0.5) as u16
-            };
-            weights.extend((0..taps).map(|tap| before(tap + 1) - before(tap)));
-            firsts.push(first);
-        }
-        Self { firsts, weights, taps }
-    }
-
-    /// Filters a row of 16-bit samples. A pixel's channels go through one 64-bit multiplication.
-    #[inline(always)]
-    fn apply(&self, taps: usize, row: &[[u8; 2]], channels: usize, out: &mut [u64]) {
-        for ((out, &first), weights) in
-            out.iter_mut().zip(&self.firsts).zip(self.weights.chunks_exact(taps))
-        {
-            let window = row[first * channels..][..(taps - 1) * channels + 4].as_flattened();
-            let pixel = |tap: usize| {
-                u64::from_le_bytes(
-                    window[2 * tap * channels..][..8].try_into().expect("eight bytes"),
-                )
-            };
-            *out = (0..taps)
-                .fold(0x0080_0080_0080_0080, |sum, tap| sum + pixel(tap) * u64::from(weights[tap]));
-        }
-    }
 }
 
 /// The picture at another size, with `convert` applied to each pixel's red, green and blue.
@@ -70,9 +27,12 @@ pub(super) fn resized<T: Copy + Send>(
         .then(|| (Filter::new(image.width, width), Filter::new(image.height, height)));
     let mut parts = parallel::map(threads, bands, |band| {
         let rows = band * height / bands..(band + 1) * height / bands;
-        let mut out = Vec::with_capacity(rows.len() * width);
-        dispatch!(Level::new(), _simd => match &filters {
-            Some((across, down)) => resize_rows(image, across, down, rows, &convert, &mut out),
+        let mut out = vec![convert(0, 0, 0); rows.len() * width];
+        dispatch!(Level::new(), simd => match &filters {
+            Some((across, down)) => match Shuffles::new(across) {
+                Some(across) => resize_slightly(simd, image, &across, down, rows, &convert, &mut out),
+                None => reduce(image, across, down, rows, &convert, &mut out),
+            },
             None => {
                 let row_bytes = width * image.channels;
                 convert_all(&image.data[rows.start * row_bytes..rows.end * row_bytes], image.channels, &convert, &mut out);
@@ -88,9 +48,8 @@ fn convert_all<T: Copy>(
     data: &[u8],
     channels: usize,
     convert: impl Fn(u8, u8, u8) -> T,
-    out: &mut Vec<T>,
+    out: &mut [T],
 ) {
-    out.resize(data.len() / channels, convert(0, 0, 0));
     let out = out.iter_mut();
     match channels {
         1 => out.zip(data).for_each(|(out, &v)| *out = convert(v, v, v)),
@@ -99,43 +58,82 @@ fn convert_all<T: Copy>(
     }
 }
 
+/// Row `y` of the picture resized vertically, in the high bytes of `sums`.
 #[inline(always)]
-fn resize_rows<T: Copy>(
+fn blend_rows(image: &Image, down: &Filter, y: usize, sums: &mut [u16]) {
+    sums.fill(128);
+    for (tap, &weight) in down.weights[y * down.taps..][..down.taps].iter().enumerate() {
+        if weight > 0 {
+            for (sum, &value) in sums.iter_mut().zip(image.row(down.firsts[y] + tap)) {
+                *sum += u16::from(value) * weight;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn reduce<T: Copy>(
     image: &Image,
     across: &Filter,
     down: &Filter,
-    rows: std::ops::Range<usize>,
+    rows: Range<usize>,
     convert: impl Fn(u8, u8, u8) -> T,
-    out: &mut Vec<T>,
+    out: &mut [T],
 ) {
     let (channels, width) = (image.channels, across.firsts.len());
-    let mut sums = vec![0_u16; image.width * channels];
+    let mut sums = vec![0; image.width * channels];
     let (mut row, mut pixels) = (vec![[0; 2]; sums.len() + 4], vec![0; width]);
-    for y in rows {
-        sums.fill(128);
-        for (tap, &weight) in down.weights[y * down.taps..][..down.taps].iter().enumerate() {
-            if weight > 0 {
-                for (sum, &value) in sums.iter_mut().zip(image.row(down.firsts[y] + tap)) {
-                    *sum += u16::from(value) * weight;
-                }
-            }
-        }
+    let lane = if channels == 1 { 0 } else { 16 };
+    for (y, out) in rows.zip(out.chunks_exact_mut(width)) {
+        blend_rows(image, down, y, &mut sums);
         for (sample, sum) in row.iter_mut().zip(&sums) {
             *sample = (sum >> 8).to_le_bytes();
         }
-        // Constants unroll the usual cases.
-        match (across.taps, channels) {
-            (2, 1) => across.apply(2, &row, 1, &mut pixels),
-            (2, 3) => across.apply(2, &row, 3, &mut pixels),
-            (3, 1) => across.apply(3, &row, 1, &mut pixels),
-            (3, 3) => across.apply(3, &row, 3, &mut pixels),
-            (taps, _) => across.apply(taps, &row, channels, &mut pixels),
-        }
-        let (lane, done) = (if channels == 1 { 0 } else { 16 }, out.len());
-        out.resize(done + width, convert(0, 0, 0));
-        for (out, p) in out[done..].iter_mut().zip(&pixels) {
+        across.apply(&row, channels, &mut pixels);
+        for (out, p) in out.iter_mut().zip(&pixels) {
             *out = convert((p >> 8) as u8, (p >> (8 + lane)) as u8, (p >> (8 + 2 * lane)) as u8);
         }
+    }
+}
+
+/// Gives what [`reduce`] would, a channel at a time.
+#[inline(always)]
+fn resize_slightly<S: Simd, T: Copy>(
+    simd: S,
+    image: &Image,
+    across: &Shuffles,
+    down: &Filter,
+    rows: Range<usize>,
+    convert: impl Fn(u8, u8, u8) -> T,
+    out: &mut [T],
+) {
+    let (width, colours) = (out.len() / rows.len(), image.channels.min(3));
+    let mut sums = vec![0; image.width * image.channels];
+    let [mut given, mut resized] =
+        [image.width, width].map(|length| [(); 3].map(|()| vec![0; length + BLOCK]));
+    for (y, out) in rows.zip(out.chunks_exact_mut(width)) {
+        blend_rows(image, down, y, &mut sums);
+        match image.channels {
+            1 => separate::<1>(&sums, &mut given),
+            3 => separate::<3>(&sums, &mut given),
+            _ => separate::<4>(&sums, &mut given),
+        }
+        for (given, resized) in given.iter().zip(&mut resized).take(colours) {
+            across.apply(simd, given, resized);
+        }
+        let [red, green, blue] = [0, 1, 2].map(|colour| &resized[colour % colours]);
+        for (((out, &red), &green), &blue) in out.iter_mut().zip(red).zip(green).zip(blue) {
+            *out = convert(red, green, blue);
+        }
+    }
+}
+
+/// The high bytes of `sums`, by colour.
+#[inline(always)]
+fn separate<const CHANNELS: usize>(sums: &[u16], [red, green, blue]: &mut [Vec<u8>; 3]) {
+    let pixels = sums.as_chunks::<CHANNELS>().0.iter();
+    for (((pixel, red), green), blue) in pixels.zip(red).zip(green).zip(blue) {
+        [*red, *green, *blue] = [0, 1, 2].map(|colour| (pixel[colour % CHANNELS] >> 8) as u8);
     }
 }
 

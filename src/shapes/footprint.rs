@@ -1,6 +1,5 @@
 //! A quick stand-in for a convex polygon: how far it reaches in each of sixteen directions.
 
-use crate::convex::turn_between;
 use crate::geometry::{Point, Polygon, point};
 
 const DIRECTIONS: usize = 16;
@@ -35,7 +34,7 @@ impl Footprint {
                 let own = x * COSINES[i + 4] + y * COSINES[i];
                 *reach = if own > *reach { own } else { *reach };
             }
-            let turns = turn_between(point(0.0, 1.0), edge.vector()) / std::f64::consts::TAU;
+            let turns = point(0.0, 1.0).turn_to(edge.vector()) / std::f64::consts::TAU;
             facing[((turns + 1.0) * DIRECTIONS as f64 + 0.5) as usize % DIRECTIONS] +=
                 edge.length() as f32;
         }

@@ -5,7 +5,7 @@
 //! several shapes. And the colour inside should carry on round the corner.
 
 use super::strokes::{Strokes, colour_distance};
-use crate::convex::{Graph, Junction, Link, oriented, turn_between};
+use crate::convex::{Graph, Junction, Link, oriented};
 use crate::geometry::{Grid, Marks, Point, Ray, Segment};
 
 /// A gap in a straight line counts as this much of one at a corner.
@@ -205,7 +205,7 @@ impl Offers<'_> {
                 links.push(Link {
                     to,
                     affinity: -cost,
-                    turn: turn_between(from.unit, next.unit),
+                    turn: from.unit.turn_to(next.unit),
                     junction: Junction::between(from, next),
                 });
             }

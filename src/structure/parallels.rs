@@ -2,7 +2,7 @@
 
 use super::Thresholds;
 use super::sets::Sets;
-use crate::geometry::{Grid, Point, Ray, Segment, point};
+use crate::geometry::{Point, Ray, Segment, Sieve, Span, greater, lesser, point, slant};
 use std::f64::consts::PI;
 
 #[derive(Clone, Debug)]
@@ -69,12 +69,18 @@ fn are_grouped(longer: &Ray, shorter: &Ray, thresholds: &Thresholds) -> bool {
         let axis = Ray { start: longer.start, unit: axis, length: 0.0 };
         let (a, b) = (axis.shadow(longer.segment()), axis.shadow(shorter.segment()));
         // A line square to the axis projects to a point, which overlaps nothing.
-        a.1.min(b.1) - a.0.max(b.0) > thresholds.overlap * (b.1 - b.0) + 1e-9
+        lesser(a.1, b.1) - greater(a.0, b.0) > thresholds.overlap * (b.1 - b.0) + 1e-9
     };
-    shorter.length > thresholds.length_ratio * longer.length
-        && longer.middle().distance(shorter.middle())
-            < thresholds.distance_ratio * 0.5 * (longer.length + shorter.length)
-        && [longer.unit, point(0.0, 1.0), point(1.0, 0.0)].into_iter().any(overlaps_on)
+    let reach = thresholds.distance_ratio * 0.5 * (longer.length + shorter.length);
+    // Each test is a toss-up, so making all of them is quicker than branching.
+    (shorter.length > thresholds.length_ratio * longer.length)
+        & (longer.middle().distance(shorter.middle()) < reach)
+        & (overlaps_on(longer.unit) | overlaps_on(point(0.0, 1.0)) | overlaps_on(point(1.0, 0.0)))
+}
+
+/// Sixteen steps for each doubling: a float's exponent and first bits.
+fn length_class(length: f64) -> i64 {
+    (length.to_bits() >> 48) as i64
 }
 
 /// The connected sets of grouped lines. `in_junction` tells which lines are in an L or a U.
@@ -85,43 +91,39 @@ pub fn groups(
     thresholds: &Thresholds,
 ) -> Vec<ParallelGroup> {
     let mean_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len().max(1) as f64;
-    let grid =
-        Grid::of_points(order.iter().map(|&(_, index)| lines[index].middle()), 1.5 * mean_length);
-    let placed: Vec<(usize, Ray)> = grid
-        .entries()
-        .iter()
-        .map(|&entry| order[entry as usize].1)
-        .map(|i| (i, lines[i]))
-        .collect();
-    let most_sine = thresholds.angle.to_radians().sin();
-    let mut sets = Sets::new(lines.len());
+    let middle = |line: &Ray| Segment::new(line.middle(), line.middle());
+    let middles: Vec<Segment> = order.iter().map(|&(_, index)| middle(&lines[index])).collect();
+    let sieve = Sieve::new(&middles, (4.0 * mean_length).max(1e-3), |entry| {
+        let line = &lines[order[entry].1];
+        [slant(line.unit), length_class(line.length) as u8]
+    });
+    let placed: Vec<usize> = sieve.entries().iter().map(|&entry| order[entry as usize].1).collect();
+    let angle = thresholds.angle.to_radians();
+    let (most_sine, mut sets) = (angle.sin(), Sets::new(lines.len()));
     // All lines from a place up to its `skip` are in one set. Without this, a dense family of long
     // lines would be quadratic.
     let mut skip: Vec<usize> = (1..=lines.len()).collect();
-    for &(index, line) in &placed {
-        grid.runs(
-            Segment::new(line.middle(), line.middle()),
-            thresholds.distance_ratio * line.length,
-            |run| {
-                let (mut place, mut streak) = (run.start, None);
-                while place < run.end {
-                    let (other, ray) = &placed[place];
-                    let is_parallel = line.unit.cross(ray.unit).abs() < most_sine;
-                    let is_joined = is_parallel
-                        && (sets.find(index) == sets.find(*other)
-                            || ray.length <= line.length
-                                && are_grouped(&line, ray, thresholds)
-                                && sets.join(index, *other));
-                    if is_joined {
-                        let first = *streak.get_or_insert(place);
-                        place = skip[place];
-                        skip[first] = place;
-                    } else {
-                        (place, streak) = (place + 1, None);
-                    }
-                }
-            },
-        );
+    for &index in &placed {
+        let (line, mut streak) = (&lines[index], usize::MAX..usize::MAX);
+        let shortest = thresholds.length_ratio.min(1.0) * line.length;
+        let tags = [
+            Span::of_slants(slant(line.unit), angle),
+            Span::new(length_class(shortest), length_class(line.length)),
+        ];
+        sieve.places(middle(line), thresholds.distance_ratio * line.length, tags, |place| {
+            let (other, ray) = (placed[place], &lines[placed[place]]);
+            let is_joined = sets.find(index) == sets.find(other)
+                || (line.unit.cross(ray.unit).abs() < most_sine)
+                    & (ray.length <= line.length)
+                    & are_grouped(line, ray, thresholds)
+                    && sets.join(index, other);
+            if !is_joined {
+                return place + 1;
+            }
+            streak = if place == streak.end { streak.start } else { place }..skip[place];
+            skip[streak.start] = streak.end;
+            streak.end
+        });
     }
 
     let mut members: Vec<(usize, usize)> =

@@ -4,7 +4,6 @@
 //! even out their spread.
 
 use super::Structure;
-use crate::convex::turn_between;
 use crate::geometry::{Point, point};
 use crate::lines::Line;
 use std::f64::consts::PI;
@@ -176,7 +175,7 @@ fn order(strokes: &[Stroke], total: f64, out: Sink) {
         cell.upright += stroke.length * stroke.directions[0];
         cell.level += stroke.length * (stroke.directions[1] + 0.5 * stroke.directions[2]);
         cell.heading = cell.heading + doubled(doubled(stroke.unit)) * stroke.length;
-        let turn = turn_between(point(1.0, 0.0), stroke.unit) / PI + 1.0;
+        let turn = point(1.0, 0.0).turn_to(stroke.unit) / PI + 1.0;
         bins[(turn * BINS as f64 + 0.5) as usize % BINS] += stroke.length;
     }
     let smooth: [f64; BINS] = std::array::from_fn(|i| {
