@@ -1,6 +1,6 @@
 //! Follows links into chains of edge pixels, and joins the chains that cross between bands.
 
-use super::links::{END, Links, MARGIN, STEPS};
+use super::links::{END, Links, MARGIN, STEPS, linked};
 use crate::raster::{EdgeMap, EdgePixel};
 use std::ops::Range;
 
@@ -92,14 +92,14 @@ pub fn trace(
     whole: &mut Chains,
 ) -> Pieces {
     let (stride, row_words) = (map.stride, map.stride / 64);
-    let Links { next, taking, entered, long, .. } = links;
+    let Links { next, arriving, entered, long, .. } = links;
     let moves = STEPS.map(|(dx, dy)| (dy * stride as isize + dx, Edgel::packed(dx, dy)));
-    let mut follow = |x: usize, row: usize, long: &mut [u64], out: &mut Vec<Edgel>| {
+    let follow = |x: usize, row: usize, next: &mut [u8], out: &mut Vec<Edgel>| {
+        let pixels = &map.pixels[..next.len()];
         let mut at = row * stride + x;
         let mut place = Edgel::packed(x as isize, (rows.start + row - MARGIN) as isize);
         loop {
-            out.push(Edgel(place | u64::from(map.pixels[at])));
-            long[at / 64] &= !(1 << (at % 64));
+            out.push(Edgel(place | u64::from(pixels[at])));
             let Some(&(jump, shift)) =
                 moves.get(usize::from(std::mem::replace(&mut next[at], END)))
             else {
@@ -110,24 +110,27 @@ pub fn trace(
     };
 
     let mut pieces = Pieces::default();
-    for (row, inwards) in [(MARGIN - 1, 1), (MARGIN + rows.len(), -1)] {
-        for (taking, (dx, dy)) in taking.iter().zip(STEPS).filter(|(_, step)| step.1 == inwards) {
-            for (word, &bits) in taking[row * row_words..][..row_words].iter().enumerate() {
-                for x in set_bits(bits).map(|bit| (word * 64 + bit).wrapping_add_signed(dx)) {
-                    follow(x, row.wrapping_add_signed(dy), long, &mut pieces.sequels.edgels);
+    for (row, inwards) in [(MARGIN, 1), (MARGIN + rows.len() - 1, -1)] {
+        for (arriving, _) in arriving.iter().zip(STEPS).filter(|(_, step)| step.1 == inwards) {
+            for (word, &bits) in arriving[row * row_words..][..row_words].iter().enumerate() {
+                for bit in set_bits(bits) {
+                    follow(word * 64 + bit, row, next, &mut pieces.sequels.edgels);
                     pieces.sequels.finish(1);
                 }
             }
         }
     }
-    // Paths first. Whatever is long and still untraced after them lies on a loop.
+    // Paths first. Whatever is long and still linked after them lies on a loop.
     for loops in [false, true] {
         for row in MARGIN..MARGIN + rows.len() {
             for word in 0..row_words {
                 let at = row * row_words + word;
-                let starts = if loops { u64::MAX } else { !entered[at] };
-                while let Some(bit) = set_bits(long[at] & starts).next() {
-                    follow(word * 64 + bit, row, long, &mut whole.edgels);
+                let starts = long[at] & if loops { linked(next, at) } else { !entered[at] };
+                for bit in set_bits(starts) {
+                    if next[at * 64 + bit] == END {
+                        continue;
+                    }
+                    follow(word * 64 + bit, row, next, &mut whole.edgels);
                     if whole.edgels.last().is_some_and(|last| rows.contains(&(last.y() as usize))) {
                         whole.finish(min_edgels);
                     } else {

@@ -84,9 +84,7 @@ fn detect_in_bands(
         SCRATCH.with_borrow_mut(|Scratch { map, links, chains, regions }| {
             chains.clear();
             gather(map, links, chains);
-            let mut lines = Vec::with_capacity(chains.ends.len());
-            regions.fit(level, chains, options, &mut lines);
-            lines
+            regions.fit(level, chains, options)
         })
     };
 

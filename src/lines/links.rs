@@ -4,7 +4,7 @@
 //! order of tracing. Masks of one bit a pixel then tell where the long ones begin.
 
 use crate::raster::{EdgeMap, NOT_EDGE};
-use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x16, u8x64, u64x8};
+use fearless_simd::{Level, dispatch, i8x64, mask8x64, prelude::*, u8x16, u8x64, u16x32};
 use std::ops::Range;
 
 /// The steps to the eight neighbours. Those that share a side come first, and are preferred.
@@ -16,8 +16,6 @@ pub const END: u8 = 8;
 pub const MARGIN: usize = 4;
 /// By how many sectors the gradient may turn from one pixel to the next.
 const MAX_TURN: u8 = 2;
-/// Words that keep a shifted vector load inside a mask.
-const SLACK: usize = 16;
 
 /// For each step and sector: the step's rank times 8 plus its index, or 255 if it leads off the edge.
 const RANKS: [[u8; 16]; 8] = {
@@ -42,13 +40,15 @@ const RANKS: [[u8; 16]; 8] = {
 pub struct Links {
     /// An index into [`STEPS`] or [`END`]; always `END` outside the band's own rows.
     pub next: Vec<u8>,
-    /// For each step, the pixels that take it.
-    pub taking: [Vec<u64>; 8],
+    /// For each step, the pixels that it leads to.
+    pub arriving: [Vec<u64>; 8],
     /// The pixels that a link leads to.
     pub entered: Vec<u64>,
     /// The pixels from which enough links follow, or whose path leaves the band.
     pub long: Vec<u64>,
-    spare: [Vec<u64>; 8],
+    /// For each step, the pixels that would take it; scratch once rivals are settled.
+    chosen: [Vec<u64>; 8],
+    spare: Vec<u64>,
 }
 
 impl Links {
@@ -56,16 +56,15 @@ impl Links {
     pub fn fill(&mut self, level: Level, map: &EdgeMap, min_links: usize) {
         let words = map.sectors.len() / 64;
         self.next.resize(map.sectors.len(), END);
-        for mask in
-            self.taking.iter_mut().chain(&mut self.spare).chain([&mut self.entered, &mut self.long])
-        {
-            mask.resize(words + SLACK, 0);
+        let single = [&mut self.entered, &mut self.long, &mut self.spare];
+        for mask in self.chosen.iter_mut().chain(&mut self.arriving).chain(single) {
+            mask.resize(words, 0);
         }
         let row = map.stride / 64;
         let inner = |margin: usize| margin * row..words - margin * row;
         dispatch!(level, simd => {
             self.choose(simd, map, inner(2));
-            self.settle_rivals(simd, row, inner(3));
+            self.settle_rivals(row, inner(3));
             self.measure(simd, row, inner(MARGIN), min_links);
         });
     }
@@ -74,46 +73,55 @@ impl Links {
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S, map: &EdgeMap, words: Range<usize>) {
         let none = u8x64::splat(simd, 255);
+        let mut chosen = self.chosen.each_mut().map(|mask| &mut mask[..words.end]);
         for word in words {
             let at = word * 64;
             let own = u8x64::from_slice(simd, &map.sectors[at..at + 64]);
             let is_edge = (own & NOT_EDGE).simd_eq(0);
             let mut best = none;
             if is_edge.any_true() {
-                let (sector, lowest) = (own >> 4, own - MAX_TURN * 16);
+                let (sector, lift) = (own & 15, u8x64::splat(simd, 16 + MAX_TURN) - (own & 15));
+                let around = &map.sectors[at - map.stride - 1..][..2 * map.stride + 66];
                 for (ranks, (dx, dy)) in RANKS.iter().zip(STEPS) {
-                    let from = at.wrapping_add_signed(dy * map.stride as isize + dx);
-                    let other = u8x64::from_slice(simd, &map.sectors[from..from + 64]);
-                    let alike =
-                        (other - lowest).simd_le(MAX_TURN * 32) & (other & NOT_EDGE).simd_eq(0);
+                    let from = (dy + 1) as usize * map.stride + (dx + 1) as usize;
+                    let other = u8x64::from_slice(simd, &around[from..][..64]);
+                    let turn: i8x64<S> = ((other + lift) & (NOT_EDGE | 15)).bitcast();
+                    let unlike = turn.simd_gt(2 * MAX_TURN as i8).select(none, none ^ none);
                     let table = u8x64::block_splat(u8x16::load_array_ref(simd, ranks));
-                    best = alike.select(best.min(table.swizzle_dyn_within_blocks(sector)), best);
+                    best = best.min(table.swizzle_dyn_within_blocks(sector) | unlike);
                 }
             }
             let step = (is_edge & best.simd_lt(none)).select(best & 7, u8x64::splat(simd, END));
             step.store_slice(&mut self.next[at..at + 64]);
-            for (index, taking) in self.taking.iter_mut().enumerate() {
-                taking[word] = step.simd_eq(index as u8).to_bitmask();
+            // Four masks of the step's bits cost less than one for each step.
+            let bits: u16x32<S> = step.bitcast();
+            let mut planes = [0; 4];
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                *plane = (bits << (7 - bit as u32)).bitcast::<i8x64<S>>().simd_lt(0).to_bitmask();
+            }
+            for (index, chosen) in chosen.iter_mut().enumerate() {
+                let like =
+                    |bit: usize| if index >> bit & 1 == 1 { planes[bit] } else { !planes[bit] };
+                chosen[word] = like(0) & like(1) & like(2) & like(3);
             }
         }
     }
 
     /// Of the pixels that chose the same neighbour, only the first in [`STEPS`] keeps its link.
     #[inline(always)]
-    fn settle_rivals<S: Simd>(&mut self, simd: S, row: usize, words: Range<usize>) {
-        for word in words.clone().step_by(8) {
-            let mut entered = u64x8::splat(simd, 0);
-            for (index, (dx, dy)) in STEPS.into_iter().enumerate() {
-                let arriving = shifted(simd, &self.taking[index], word, row, (-dx, -dy));
-                (arriving & !entered).store_slice(&mut self.spare[index][word..word + 8]);
-                entered |= arriving;
-            }
-            entered.store_slice(&mut self.entered[word..word + 8]);
-        }
-        for word in words.step_by(8) {
-            for (index, step) in STEPS.into_iter().enumerate() {
-                let won = shifted(simd, &self.spare[index], word, row, step);
-                won.store_slice(&mut self.taking[index][word..word + 8]);
+    fn settle_rivals(&mut self, row: usize, words: Range<usize>) {
+        let entered = &mut self.entered[words.clone()];
+        entered.fill(0);
+        for ((chosen, arriving), (dx, dy)) in self.chosen.iter().zip(&mut self.arriving).zip(STEPS)
+        {
+            let first = words.start.wrapping_add_signed(-dy * row as isize) - usize::from(dx > 0);
+            let shift = (-dx & 63) as u32;
+            let sources = chosen[first..].iter().zip(&chosen[first + 1..]);
+            for ((arriving, entered), (low, high)) in
+                arriving[words.clone()].iter_mut().zip(&mut *entered).zip(sources)
+            {
+                *arriving = (low >> shift | high << 1 << (63 - shift)) & !*entered;
+                *entered |= *arriving;
             }
         }
     }
@@ -122,18 +130,9 @@ impl Links {
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, row: usize, words: Range<usize>, min_links: usize) {
         self.long.fill(u64::MAX);
-        self.spare[0].fill(u64::MAX);
+        self.spare.fill(u64::MAX);
         for round in 0..min_links.max(1) {
-            for word in words.clone().step_by(8) {
-                let mut long = u64x8::splat(simd, 0);
-                for (taking, step) in self.taking.iter().zip(STEPS) {
-                    long |= u64x8::from_slice(simd, &taking[word..word + 8])
-                        & shifted(simd, &self.long, word, row, step);
-                }
-                long.store_slice(&mut self.spare[0][word..word + 8]);
-            }
-            self.spare[0][words.end..words.end + 8].fill(u64::MAX);
-            std::mem::swap(&mut self.long, &mut self.spare[0]);
+            self.step_back(row, words.clone());
             if round == 0 {
                 for word in words.clone() {
                     let next = &mut self.next[word * 64..word * 64 + 64];
@@ -147,22 +146,40 @@ impl Links {
         self.next[..words.start * 64].fill(END);
         self.next[words.end * 64..].fill(END);
     }
+
+    /// Moves each bit of `long` back along the link that leads to it: up or down first, then aside.
+    #[inline(always)]
+    fn step_back(&mut self, row: usize, Range { start, end }: Range<usize>) {
+        let count = end - start;
+        let [rightwards, leftwards, ..] = &mut self.chosen;
+        let long = &self.long[start - row..];
+        let (above, here, below) =
+            (&long[..count], &long[row..][..count], &long[2 * row..][..count]);
+        let arriving = |step: usize| {
+            &self.arriving[step][start.wrapping_add_signed(STEPS[step].1 * row as isize)..][..count]
+        };
+        for (out, [up, level, down]) in
+            [(&mut *rightwards, [7, 0, 4]), (&mut *leftwards, [6, 2, 5])]
+        {
+            let (out, up, level, down) =
+                (&mut out[start..][..count], arriving(up), arriving(level), arriving(down));
+            for i in 0..count {
+                out[i] = up[i] & above[i] | level[i] & here[i] | down[i] & below[i];
+            }
+        }
+        let (right, left) = (&rightwards[start..][..=count], &leftwards[start - 1..][..=count]);
+        let (out, up, down) = (&mut self.spare[start..][..count], arriving(3), arriving(1));
+        for i in 0..count {
+            let aside = right[i] >> 1 | right[i + 1] << 63 | left[i + 1] << 1 | left[i] >> 63;
+            out[i] = up[i] & above[i] | aside | down[i] & below[i];
+        }
+        std::mem::swap(&mut self.long, &mut self.spare);
+    }
 }
 
-/// For the 512 pixels from `word` on, the bits of their neighbours one `step` away.
+/// The pixels of one word of a mask whose link in `next` is not [`END`].
 #[inline(always)]
-fn shifted<S: Simd>(
-    simd: S,
-    mask: &[u64],
-    word: usize,
-    row: usize,
-    step: (isize, isize),
-) -> u64x8<S> {
-    let at = word.wrapping_add_signed(step.1 * row as isize);
-    let bits = u64x8::from_slice(simd, &mask[at..at + 8]);
-    match step.0 {
-        0 => bits,
-        1 => (bits >> 1) | (u64x8::from_slice(simd, &mask[at + 1..at + 9]) << 63),
-        _ => (bits << 1) | (u64x8::from_slice(simd, &mask[at - 1..at + 7]) >> 63),
-    }
+pub fn linked(next: &[u8], word: usize) -> u64 {
+    let steps = &next[word * 64..][..64];
+    dispatch!(Level::baseline(), simd => u8x64::from_slice(simd, steps).simd_ne(END).to_bitmask())
 }

@@ -8,118 +8,143 @@ use super::chains::Chains;
 use super::{DetectOptions, Line};
 use crate::geometry::{Point, Segment, point};
 use crate::raster::EdgePixel;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f64x4, i32x4, prelude::*, u32x8};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Positions are whole numbers of this many parts of a pixel.
 const PARTS: i32 = 32;
 
-/// Buffers with an entry for each edge pixel.
+/// The pixels that a line's sums take at a time.
+const LANES: usize = 4;
+
+/// Buffers that are kept from call to call, and may be longer than what they hold.
 #[derive(Default)]
 pub struct Regions {
     x: Vec<i32>,
     y: Vec<i32>,
     strength: Vec<i32>,
-    /// Bit 0 or 1 is set where a region of the first or second set of buckets begins.
-    begins: Vec<u8>,
-    /// The first pixel of each of its two regions.
+    /// The pixels where a region begins: the index, and below it a bit for each set of buckets.
+    borders: Vec<u32>,
+    /// For each border, the first pixel of the two regions that follow it.
     firsts: Vec<[u32; 2]>,
-    /// Where the regions that won begin, last first.
+    /// Where the regions that won end, last first.
     cuts: Vec<u32>,
 }
 
+/// The first `count` entries, with whatever they held before.
+#[inline(always)]
+fn room<T: Clone + Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+    if buffer.len() < count {
+        buffer.resize(count, T::default());
+    }
+    &mut buffer[..count]
+}
+
 impl Regions {
-    /// Appends the lines of `chains` to `out`.
-    pub fn fit(
-        &mut self,
-        level: Level,
-        chains: &Chains,
-        options: &DetectOptions,
-        out: &mut Vec<Line>,
-    ) {
-        dispatch!(level, _simd => {
+    /// The lines of `chains`.
+    pub fn fit(&mut self, level: Level, chains: &Chains, options: &DetectOptions) -> Vec<Line> {
+        dispatch!(level, simd => {
             self.unpack(chains);
-            let cuts = self.vote();
-            self.join(chains, cuts, options, out);
-        });
+            let borders = self.find_borders(simd, chains);
+            let cuts = self.vote(borders);
+            let spans = self.join(chains, cuts, options);
+            self.split(simd, &spans, options)
+        })
     }
 
     #[inline(always)]
     fn unpack(&mut self, chains: &Chains) {
         let (edgels, count) = (&chains.edgels[..], chains.edgels.len());
-        for values in [&mut self.x, &mut self.y, &mut self.strength] {
-            values.resize(count, 0);
-        }
-        self.begins.resize(count + 1, 0);
-        for (((edgel, x), y), strength) in
-            edgels.iter().zip(&mut self.x).zip(&mut self.y).zip(&mut self.strength)
-        {
+        let (x, y) = (room(&mut self.x, count + LANES), room(&mut self.y, count + LANES));
+        let strength = room(&mut self.strength, count + LANES);
+        for (((edgel, x), y), strength) in edgels.iter().zip(x).zip(y).zip(strength) {
             let (dx, dy) = edgel.pixel().offset();
             (*x, *y) = (edgel.x() * PARTS + dx, edgel.y() * PARTS + dy);
             *strength = i32::from(edgel.pixel().strength());
         }
-        for ((before, edgel), begins) in
-            edgels.iter().zip(edgels.iter().skip(1)).zip(&mut self.begins[1..])
-        {
-            let (a, b) = (before.pixel().sector(), edgel.pixel().sector());
-            *begins = u8::from((a ^ b) & 14 != 0) | u8::from(((a + 1) ^ (b + 1)) & 14 != 0) << 1;
-        }
-        self.begins[0] = 3;
-        for &end in &chains.ends {
-            self.begins[end] = 3;
-        }
     }
 
-    /// Fills `cuts` and returns their number. No branch depends on the picture.
+    /// Fills `borders`, the end of all chains included, and returns their number.
     #[inline(always)]
-    fn vote(&mut self) -> usize {
-        let count = self.x.len();
-        self.firsts.resize(count, [0; 2]);
-        self.cuts.resize(count + 1, 0);
-        let pick = |begins: u8, here: u32, known: [u32; 2]| {
-            [0, 1].map(|set| {
-                std::hint::select_unpredictable(begins >> set & 1 != 0, here, known[set])
-            })
+    fn find_borders<S: Simd>(&mut self, simd: S, chains: &Chains) -> usize {
+        let (edgels, pixels) = (&chains.edgels[..], chains.edgels.len());
+        let borders = room(&mut self.borders, pixels + 8);
+        let pairs = edgels.iter().zip(edgels.iter().skip(1));
+        for (i, ((before, edgel), border)) in pairs.zip(&mut borders[1..]).enumerate() {
+            let (a, b) = (u32::from(before.pixel().sector()), u32::from(edgel.pixel().sector()));
+            let begins =
+                u32::from((a ^ b) & 14 != 0) | u32::from(((a + 1) ^ (b + 1)) & 14 != 0) << 1;
+            *border = (i as u32 + 1) << 2 | begins;
+        }
+        borders[pixels..].fill(0);
+        for &end in [0].iter().chain(&chains.ends) {
+            borders[end] = (end as u32) << 2 | 3;
+        }
+        let mut count = 0;
+        for first in (0..pixels + 1).step_by(8) {
+            let all = u32x8::from_slice(simd, &borders[first..][..8]);
+            let begins = (all & 3).simd_ne(0);
+            all.compress(begins).store_slice(&mut borders[count..][..8]);
+            count += begins.to_bitmask().count_ones() as usize;
+        }
+        count
+    }
+
+    /// Fills `cuts` from `count` borders, and returns their number. No branch depends on the picture.
+    #[inline(always)]
+    fn vote(&mut self, count: usize) -> usize {
+        let borders = &self.borders[..count];
+        let pick = |border: u32, known: [u32; 2]| {
+            [0, 1].map(|set| select_unpredictable(border >> set & 1 != 0, border >> 2, known[set]))
         };
-        let mut first = [0; 2];
-        for (i, (&begins, firsts)) in self.begins.iter().zip(&mut self.firsts).enumerate() {
-            first = pick(begins, i as u32, first);
+        let (firsts, mut first) = (room(&mut self.firsts, count - 1), [0; 2]);
+        for (&border, firsts) in borders.iter().zip(&mut *firsts) {
+            first = pick(border, first);
             *firsts = first;
         }
-        let (mut end, mut after, mut cuts) = ([0; 2], u32::MAX, 0);
-        for (i, (&begins, first)) in self.begins[1..].iter().zip(&self.firsts).enumerate().rev() {
-            end = pick(begins, i as u32 + 1, end);
+        let cuts = room(&mut self.cuts, count);
+        let (mut end, mut after, mut found) = ([0; 2], u32::MAX, 0);
+        for (&border, first) in borders[1..].iter().zip(&*firsts).rev() {
+            end = pick(border, end);
             let second_wins = end[1] - first[1] >= end[0] - first[0];
-            let region =
-                std::hint::select_unpredictable(second_wins, 2 * first[1] + 1, 2 * first[0]);
-            self.cuts[cuts] = i as u32 + 1;
-            cuts += usize::from(region != after);
+            let region = select_unpredictable(second_wins, 2 * first[1] + 1, 2 * first[0]);
+            cuts[found] = border >> 2;
+            found += usize::from(region != after);
             after = region;
         }
-        cuts
+        found
     }
 
-    /// Grows a span region by region while its joints stay near its chord.
+    /// Grows spans region by region while their joints stay near their chords, and keeps the long.
     #[inline(always)]
-    fn join(&self, chains: &Chains, cuts: usize, options: &DetectOptions, out: &mut Vec<Line>) {
+    fn join(&self, chains: &Chains, cuts: usize, options: &DetectOptions) -> Vec<Range<usize>> {
         let tolerance = (options.tolerance * f64::from(PARTS)) as f32;
-        let mut chain_ends = chains.ends.iter().copied();
-        let mut chain_end = chain_ends.next();
-        let (mut start, mut joint) = (0, 0);
-        let mut pending = Vec::new();
+        let (mut spans, mut count) = (vec![0..0; cuts + 1], 0);
+        let (mut start, mut joint, mut chain) = (0, 0, 0);
         for end in self.cuts[..cuts].iter().rev().map(|&cut| cut as usize) {
             let chord = self.chord(start..end);
-            let bend = self.stray(chord, joint).max(self.stray(chord, (start + end) / 2));
-            if (joint > start) & (bend * bend > tolerance * tolerance * chord.square) {
-                self.split(start..joint, options, &mut pending, out);
+            let bends = |i| self.stray(chord, i).powi(2) > tolerance * tolerance * chord.square;
+            if (joint > start) & (bends(joint) | bends((start + end) / 2)) {
+                spans[count] = start..joint;
+                count += usize::from(self.is_long(start..joint, options));
                 start = joint;
             }
             joint = end;
-            if Some(end) == chain_end {
-                self.split(start..end, options, &mut pending, out);
-                (start, chain_end) = (end, chain_ends.next());
+            if end == chains.ends[chain] {
+                spans[count] = start..end;
+                count += usize::from(self.is_long(start..end, options));
+                (start, chain) = (end, chain + 1);
             }
         }
+        spans.truncate(count);
+        spans
+    }
+
+    #[inline(always)]
+    fn is_long(&self, span: Range<usize>, options: &DetectOptions) -> bool {
+        let shortest = ((options.min_length - 1.0).max(1.0) * f64::from(PARTS)) as f32;
+        self.chord(span).square >= shortest * shortest
     }
 
     #[inline(always)]
@@ -135,55 +160,88 @@ impl Regions {
         ((self.x[i] - chord.x) as f32 * chord.dy - (self.y[i] - chord.y) as f32 * chord.dx).abs()
     }
 
-    /// Emits the span, cut at its farthest pixel for as long as it is not straight.
+    /// The spans' lines. A span is cut at its farthest pixel for as long as it is not straight.
     #[inline(always)]
-    fn split(
+    fn split<S: Simd>(
         &self,
-        span: Range<usize>,
+        simd: S,
+        spans: &[Range<usize>],
         options: &DetectOptions,
-        pending: &mut Vec<Range<usize>>,
-        out: &mut Vec<Line>,
-    ) {
-        let mut current = Some(span);
-        while let Some(span) = current.take().or_else(|| pending.pop()) {
-            let chord = self.chord(span.clone());
-            let shortest = ((options.min_length - 1.0).max(1.0) * f64::from(PARTS)) as f32;
-            if chord.square < shortest * shortest {
-                continue;
-            }
-            let (line, spread) = self.line(span.clone());
-            // An arc's spread about its best line is 0.3 of its height above the chord.
-            if spread > (0.35 * options.tolerance).powi(2) && span.len() >= 6 {
-                let inner = span.start + 1..span.end - 1;
-                let farthest =
-                    inner.max_by_key(|&i| self.stray(chord, i).to_bits()).unwrap_or(span.start + 1);
-                pending.push(farthest..span.end);
-                current = Some(span.start..farthest);
-            } else if line.segment.vector().square() >= options.min_length.powi(2) {
-                out.push(line);
+    ) -> Vec<Line> {
+        // Fitting all before judging any lets the divisions and roots of several overlap.
+        let mut fits = Vec::with_capacity(spans.len());
+        for span in spans {
+            fits.push(self.line(simd, span.clone()));
+        }
+        let (mut lines, mut pending) = (Vec::with_capacity(spans.len()), Vec::new());
+        for whole in spans.iter().cloned().zip(fits) {
+            let mut current = Some(whole);
+            while let Some((span, (line, spread))) = current.take().or_else(|| pending.pop()) {
+                // An arc's spread about its best line is 0.3 of its height above the chord.
+                if spread > (0.35 * options.tolerance).powi(2) && span.len() >= 6 {
+                    let farthest = self.farthest(span.clone());
+                    for part in [farthest..span.end, span.start..farthest] {
+                        if self.is_long(part.clone(), options) {
+                            pending.push((part.clone(), self.line(simd, part)));
+                        }
+                    }
+                } else if line.segment.vector().square() >= options.min_length.powi(2) {
+                    lines.push(line);
+                }
             }
         }
+        lines
+    }
+
+    /// The inner pixel that strays most from the chord.
+    #[inline(always)]
+    fn farthest(&self, span: Range<usize>) -> usize {
+        let chord = self.chord(span.clone());
+        let key = |i: usize| u64::from(self.stray(chord, i).to_bits()) << 32 | i as u64;
+        (span.start + 1..span.end - 1).map(key).fold(0, u64::max) as u32 as usize
+    }
+
+    /// Of x and y from an origin, of their squares, of their product, and of the strength.
+    #[inline(always)]
+    fn sums<S: Simd>(
+        &self,
+        simd: S,
+        span: Range<usize>,
+        x0: i32,
+        y0: i32,
+    ) -> ([f64; 2], [f64; 2], f64, f64) {
+        let mut totals = [f64x4::splat(simd, 0.0); 6];
+        for first in span.clone().step_by(LANES) {
+            let within = i32x4::load_array(simd, [0, 1, 2, 3]).simd_lt((span.end - first) as i32);
+            let mut values = [totals[0]; 3];
+            let columns = [(&self.x, x0), (&self.y, y0), (&self.strength, 0)];
+            for (value, (column, origin)) in values.iter_mut().zip(columns) {
+                let own = i32x4::from_slice(simd, &column[first..][..LANES]) - origin;
+                let [a, b, c, d] = within.select(own, own ^ own).to_array();
+                *value = f64x4::load_array(simd, [a.into(), b.into(), c.into(), d.into()]);
+            }
+            let [x, y, strength] = values;
+            for (total, term) in totals.iter_mut().zip([x, y, x * x, y * y, x * y, strength]) {
+                *total += term;
+            }
+        }
+        let [x, y, xx, yy, xy, strength] = totals;
+        (
+            [x.reduce_sum(), y.reduce_sum()],
+            [xx.reduce_sum(), yy.reduce_sum()],
+            xy.reduce_sum(),
+            strength.reduce_sum(),
+        )
     }
 
     /// The least-squares line through a span, and the mean squared distance from it.
     #[inline(always)]
-    fn line(&self, span: Range<usize>) -> (Line, f64) {
+    fn line<S: Simd>(&self, simd: S, span: Range<usize>) -> (Line, f64) {
         // The end pixels feel the corner, so they set the extent but not the direction.
         let trim = (span.len() / 6).min(2);
         let inner = span.start + trim..span.end - trim;
         let (x0, y0) = (self.x[span.start], self.y[span.start]);
-        let (mut sum, mut squares, mut xy, mut strength) = ([0.0; 2], [0.0; 2], 0.0, 0);
-        for ((&x, &y), &s) in self.x[inner.clone()]
-            .iter()
-            .zip(&self.y[inner.clone()])
-            .zip(&self.strength[inner.clone()])
-        {
-            let (x, y) = (f64::from(x - x0), f64::from(y - y0));
-            sum = [sum[0] + x, sum[1] + y];
-            squares = [squares[0] + x * x, squares[1] + y * y];
-            xy += x * y;
-            strength += i64::from(s);
-        }
+        let (sum, squares, xy, strength) = self.sums(simd, inner.clone(), x0, y0);
         let share = 1.0 / inner.len() as f64;
         let mean = point(sum[0], sum[1]) * share;
         let (xx, yy) = (squares[0] * share - mean.x * mean.x, squares[1] * share - mean.y * mean.y);
@@ -198,7 +256,7 @@ impl Regions {
         let centre = point(f64::from(x0), f64::from(y0)) + mean;
         let at = |distance: f64| (centre + axis * distance) * pixel;
         let segment = Segment::new(at(-axis.dot(mean) - half), at(axis.dot(last - mean) + half));
-        let strength = strength as f64 * share * EdgePixel::STRENGTH_STEP;
+        let strength = strength * share * EdgePixel::STRENGTH_STEP;
         (Line { segment, strength }, spread * pixel * pixel)
     }
 }

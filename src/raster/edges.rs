@@ -18,8 +18,8 @@ pub trait Source: Sync {
 const BLUR: i16 = 3;
 /// The gradient's magnitude on a slope of one grey level a pixel.
 pub const GRADIENT_UNIT: f64 = (2 * (BLUR + 2) * (BLUR + 2)) as f64;
-/// Set in the sector byte of a pixel that is no edge.
-pub const NOT_EDGE: u8 = 1;
+/// The sector byte of a pixel that is no edge.
+pub const NOT_EDGE: u8 = 64;
 const LANES: usize = 32;
 
 /// What is known of an edge pixel: 8 bits of strength, 4 of sector and 4 of position.
@@ -54,7 +54,7 @@ impl EdgePixel {
 pub struct EdgeMap {
     /// A multiple of 64 above the width, so that a column that is no edge parts the rows.
     pub stride: usize,
-    /// The sector in the high four bits, and [`NOT_EDGE`].
+    /// The sector, or [`NOT_EDGE`].
     pub sectors: Vec<u8>,
     /// [`EdgePixel`]s; meaningless where there is no edge.
     pub pixels: Vec<u16>,
@@ -147,13 +147,11 @@ impl EdgeMap {
         let magnitudes = self.magnitudes[1 + step % 3 * stride..][..stride].as_chunks_mut().0;
         let directions = &mut self.directions[step % 3 * blocks..][..blocks];
         for (channel, &gain) in gains.iter().enumerate() {
-            let ring = |half: usize| -> [&[Lanes]; 5] {
-                std::array::from_fn(|k| {
-                    &self.filtered[(2 * (channel * 5 + (step + 1 + k) % 5) + half) * blocks..]
-                        [..blocks]
-                })
-            };
-            let (smoothed, sloped) = (ring(0), ring(1));
+            let (mut smoothed, mut sloped): ([&[Lanes]; 5], [&[Lanes]; 5]) = Default::default();
+            let ring = &self.filtered[10 * channel * blocks..];
+            for (k, slot) in [1, 2, 3, 4, 0, 1, 2, 3, 4][step % 5..][..5].iter().enumerate() {
+                (smoothed[k], sloped[k]) = ring[2 * slot * blocks..][..2 * blocks].split_at(blocks);
+            }
             for block in 0..blocks {
                 let gx = smooth(column(simd, &sloped, block));
                 let gy = slope(column(simd, &smoothed, block));
@@ -208,7 +206,7 @@ impl EdgeMap {
             ((strength << 8) | sector | position)
                 .bitcast::<u16x32<S>>()
                 .store_array(&mut pixels[block]);
-            let code: u16x32<S> = is_edge.select(sector, zero + i16::from(NOT_EDGE)).bitcast();
+            let code: u16x32<S> = is_edge.select(sector >> 4, zero + i16::from(NOT_EDGE)).bitcast();
             let (low, high) = code.split();
             low.relaxed_narrow(high).store_array(&mut sectors[block]);
         }
