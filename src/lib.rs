@@ -4,6 +4,7 @@
 //! of threads. Each of `geometry`, `raster`, `lines`, `convex`, `shapes` and `structure` uses only
 //! those before it.
 
+mod bits;
 pub mod convex;
 pub mod geometry;
 pub mod lines;

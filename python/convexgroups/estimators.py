@@ -17,7 +17,7 @@ from .features import Settings, feature_names, features_of
 from .model import Match, Model, matches
 from .reading import ImageLike, path_of
 from .segments import Floats
-from .structure import WORKING_SIDE, Thresholds
+from .structure import PUBLISHED, WORKING_SIDE, Thresholds
 
 Photos = Iterable[ImageLike]
 
@@ -41,7 +41,7 @@ def _matrix(photos: Photos, kind: str, settings: Settings, threads: int | None) 
 
     def measure(place: int) -> Floats:
         try:
-            return features_of(settings.analyze(listed[place], 1), kind)
+            return features_of(settings.measure(listed[place], 1), kind)
         except (TypeError, ValueError) as error:
             error.add_note(f"It is photo {place} of the list.")
             raise
@@ -82,7 +82,7 @@ class StructureFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Photos) -> Floats:
-        settings = Settings(self.thresholds or Thresholds(), self.working_side)
+        settings = Settings(self.thresholds or PUBLISHED, self.working_side)
         return _matrix(X, self.kind, settings, self.threads)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
@@ -126,7 +126,7 @@ class StructureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"there are {len(photos)} photos but {len(labels)} labels")
         if labels.dtype != object:
             check_classification_targets(labels)
-        settings = Settings(self.thresholds or Thresholds(), self.working_side)
+        settings = Settings(self.thresholds or PUBLISHED, self.working_side)
         examples = _matrix(photos, self.kind, settings, self.threads)
         return self._adopt(Model(examples, labels, self.n_neighbors, self.kind, settings))
 

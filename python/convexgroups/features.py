@@ -1,7 +1,8 @@
 """A photo's feature vector, and the settings that two vectors must share to be compared."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +13,7 @@ from . import _core
 from ._checks import whole
 from .reading import ImageLike
 from .segments import Floats
-from .structure import SIDES, WORKING_SIDE, Structure, Thresholds, analyze_photo
+from .structure import PUBLISHED, SIDES, WORKING_SIDE, Structure, Thresholds, analyze_photo, measure_photo
 
 REVISION = 1
 """Of the way from pixels to features. Stored features are only compared within one revision."""
@@ -66,15 +67,15 @@ def feature_names(kind: str) -> tuple[str, ...]:
     return NAMES[kind]
 
 
-def features_of(structure: Structure, kind: str) -> Floats:
-    return structure.features if kind == "paper" else _weights()(structure._arrays["statistics"])
+def features_of(measures: Mapping[str, Floats], kind: str) -> Floats:
+    return measures["features"] if kind == "paper" else _weights()(measures["statistics"])
 
 
 @dataclass(frozen=True)
 class Settings:
     """All that decides a photo's features, of either kind."""
 
-    thresholds: Thresholds = field(default_factory=Thresholds)
+    thresholds: Thresholds = PUBLISHED
     working_side: int = WORKING_SIDE
 
     def __post_init__(self) -> None:
@@ -84,6 +85,10 @@ class Settings:
 
     def analyze(self, image: ImageLike, threads: int | None) -> Structure:
         return analyze_photo(image, self.thresholds, self.working_side, threads)
+
+    def measure(self, image: ImageLike, threads: int | None) -> Mapping[str, Floats]:
+        """Only what `features_of` needs."""
+        return measure_photo(image, self.thresholds, self.working_side, threads, False)[0]
 
     def document(self) -> dict[str, Any]:
         return {"revision": REVISION, **asdict(self)}

@@ -217,7 +217,7 @@ def classify(
     """
     chosen = as_model(model)
     structure = chosen.settings.analyze(image, threads)
-    features = features_of(structure, chosen.kind)
+    features = features_of(structure._arrays, chosen.kind)
     shares, classes = chosen.probabilities(features[None])[0], chosen.classes.tolist()
     return Classification(
         classes[shares.argmax()],

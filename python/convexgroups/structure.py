@@ -64,6 +64,9 @@ class Thresholds:
         whole("max_edges", self.max_edges)
 
 
+PUBLISHED = Thresholds()
+
+
 class Junctions(NamedTuple):
     """Pairs of lines that end together."""
 
@@ -191,7 +194,7 @@ def analyze_structure(
     >>> analyze_structure(window).counts["l_junctions"]
     4
     """
-    thresholds = thresholds or Thresholds()
+    thresholds = thresholds or PUBLISHED
     source: Any = np.asarray(image) if isinstance(image, list | tuple) else image
     shape = getattr(source, "shape", ())
     if isinstance(source, Segments) or shape[1:] in ((4,), (1, 4)) or shape == (0,):
@@ -204,8 +207,14 @@ def analyze_structure(
 def analyze_photo(
     image: ImageLike, thresholds: Thresholds, working_side: int, threads: int | None
 ) -> Structure:
+    return Structure(*measure_photo(image, thresholds, working_side, threads, True), path_of(image))
+
+
+def measure_photo(
+    image: ImageLike, thresholds: Thresholds, working_side: int, threads: int | None, groups: bool
+) -> tuple[dict[str, Any], tuple[int, int]]:
+    """The core's arrays, without `groups` only "features" and "statistics", and the photo's size."""
     side, cores = whole("working_side", working_side, *SIDES), thread_count(threads)
     # With fewer pixels to spare, a JPEG decoder's own reduction would show in the features.
     pixels, size = load_reduced(image, 2 * side**2)
-    arrays = _core.analyze_photo(pixels, size, side, vars(thresholds), cores)
-    return Structure(arrays, size, path_of(image))
+    return _core.analyze_photo(pixels, size, side, vars(thresholds), groups, cores), size

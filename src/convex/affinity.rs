@@ -1,9 +1,10 @@
 //! The affinity of a junction, normalised over a segment's best K (Estrada and Jepson, section 4).
 
 use super::{Graph, Junction, Link, Tolerance, oriented, usable};
+use crate::bits::set_bits;
 use crate::geometry::{Grid, Ray, Segment, point};
 use crate::parallel;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "python", derive(pyo3::FromPyObject), pyo3(from_item_all))]
@@ -77,11 +78,11 @@ struct Neighbours<'a> {
     columns: [Vec<f64>; 6],
 }
 
-const LANES: usize = 8;
+const LANES: usize = 4;
 
 impl<'a> Neighbours<'a> {
     fn new(rays: &'a [Ray], options: &'a AffinityOptions) -> Self {
-        let cell = (options.reach(NEGLIGIBLE) / 3.0).min(64.0);
+        let cell = (options.reach(NEGLIGIBLE) / 2.5).min(64.0);
         let grid = Grid::of_points(rays.iter().map(|ray| ray.start), cell);
         let columns = std::array::from_fn(|column| {
             let value = |r: &Ray| {
@@ -99,7 +100,7 @@ impl<'a> Neighbours<'a> {
         let end = self.rays[from].end();
         let crowd = |reach: f64| {
             let mut count = 0;
-            self.grid.runs(Segment::new(end, end), reach, |run| count += run.len());
+            self.grid.runs(Segment::dot(end), reach, |run| count += run.len());
             count
         };
         let full = options.reach(NEGLIGIBLE);
@@ -108,7 +109,7 @@ impl<'a> Neighbours<'a> {
             reach /= 2.0;
         }
         loop {
-            dispatch!(Level::new(), _simd => self.gather(from, reach, best));
+            dispatch!(Level::new(), simd => self.gather(simd, from, reach, best));
             let mut worst = NEGLIGIBLE;
             if best.len() > options.k {
                 worst = best.select_nth_unstable_by_key(options.k - 1, |j| j.0.to_bits()).1.0;
@@ -125,24 +126,24 @@ impl<'a> Neighbours<'a> {
         1.0 / total.max(f64::MIN_POSITIVE)
     }
 
+    /// Leaves in `found` the exponents and targets of the junctions that are not negligible.
     #[inline(always)]
-    fn gather(&self, from: usize, reach: f64, found: &mut Vec<(f64, u32)>) {
+    fn gather<S: Simd>(&self, simd: S, from: usize, reach: f64, found: &mut Vec<(f64, u32)>) {
         let (options, ray) = (*self.options, self.rays[from]);
-        let (cone, mut count) = (options.cone(&ray), 0);
+        let (cone, mut exponents) = (options.cone(&ray), [0.0; 64]);
+        found.clear();
         self.grid.runs(
-            Segment::new(ray.end(), ray.end()),
+            Segment::dot(ray.end()),
             reach,
             #[inline(always)]
             |run| {
-                found.resize(found.len().max(count + run.len()), (0.0, 0));
-                for (first, targets) in
-                    run.clone().step_by(LANES).zip(self.grid.entries()[run].chunks(LANES))
-                {
-                    let column = |c: usize| &self.columns[c][first..first + LANES];
+                for first in run.clone().step_by(exponents.len()) {
+                    let count = (run.end - first).min(exponents.len());
+                    let padded = count.next_multiple_of(LANES);
+                    let column = |c: usize| &self.columns[c][first..][..padded];
                     let (x, y, dx, dy, length, cones) =
                         (column(0), column(1), column(2), column(3), column(4), column(5));
-                    let mut exponents = [0.0; LANES];
-                    for (i, exponent) in exponents.iter_mut().enumerate() {
+                    for (i, exponent) in exponents[..padded].iter_mut().enumerate() {
                         let other = Ray {
                             start: point(x[i], y[i]),
                             unit: point(dx[i], dy[i]),
@@ -150,15 +151,20 @@ impl<'a> Neighbours<'a> {
                         };
                         *exponent = options.exponent(&ray, &other, [cone, cones[i]]);
                     }
-                    for (exponent, &to) in exponents.into_iter().zip(targets) {
-                        found[count] = (exponent, to);
-                        count +=
-                            usize::from((exponent < NEGLIGIBLE) & (to as usize / 2 != from / 2));
+                    let mut hits = 0;
+                    for (i, some) in exponents.as_chunks::<8>().0.iter().enumerate() {
+                        let matters = f64x8::load_array_ref(simd, some).simd_lt(NEGLIGIBLE);
+                        hits |= matters.to_bitmask() << (8 * i);
+                    }
+                    for i in set_bits(hits & u64::MAX >> (64 - count)) {
+                        let to = self.grid.entries()[first + i];
+                        if to as usize / 2 != from / 2 {
+                            found.push((exponents[i], to));
+                        }
                     }
                 }
             },
         );
-        found.truncate(count);
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::geometry::{Bounds, Grid, Marks, Point, Polygon, Segment};
 use crate::parallel;
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "python", derive(pyo3::FromPyObject), pyo3(from_item_all))]
@@ -92,7 +92,7 @@ pub fn group_segments(
             (guide.closed, Stats { nodes, found: guide.found, distinct: 0, cut_short })
         });
 
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     let closed: Vec<Closed> =
         found.into_iter().flatten().filter(|c| seen.insert(c.members.clone())).collect();
     let grid = Grid::new(&segments, 24.0);

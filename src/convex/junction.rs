@@ -1,6 +1,6 @@
 //! Where one oriented segment hands over to the next, and the graph of such junctions.
 
-use crate::geometry::{Point, Ray};
+use crate::geometry::{Point, Ray, point};
 
 /// The sine of the turn below which noise moves the lines' crossing too far to be of use.
 const COLLINEAR: f64 = 0.25;
@@ -21,15 +21,19 @@ impl Junction {
     /// Free of branches, so that loops over it vectorise. Not finite for opposite directions.
     #[inline(always)]
     pub fn between(a: &Ray, b: &Ray) -> Self {
-        let collinear = (a.unit.cross(b.unit).abs() < COLLINEAR) & (a.unit.dot(b.unit) > 0.0);
-        let (middle, crossing) = (a.end().midpoint(b.start), a.at(a.crossing(b)));
-        let at = Point {
-            x: if collinear { middle.x } else { crossing.x },
-            y: if collinear { middle.y } else { crossing.y },
-        };
-        let offset =
-            0.5 * (a.across(at) + b.across(at)).abs().max((a.across(at) - b.across(at)).abs());
-        Self { at, exit: a.along(at), entry: b.along(at), offset }
+        let (sine, gap) = (a.unit.cross(b.unit), b.start - a.end());
+        let collinear = (sine.abs() < COLLINEAR) & (a.unit.dot(b.unit) > 0.0);
+        let pick = |in_line: f64, at_corner: f64| if collinear { in_line } else { at_corner };
+        let (off_a, off_b, per_sine) = (gap.cross(a.unit), gap.cross(b.unit), 1.0 / sine);
+        let beyond = pick(0.5 * gap.dot(a.unit), off_b * per_sine);
+        let onward =
+            point(pick(0.5 * gap.x, beyond * a.unit.x), pick(0.5 * gap.y, beyond * a.unit.y));
+        Self {
+            at: a.end() + onward,
+            exit: a.length + beyond,
+            entry: pick(-0.5 * gap.dot(b.unit), off_a * per_sine),
+            offset: pick(0.25 * (off_a.abs() + off_b.abs()), 0.0),
+        }
     }
 }
 
@@ -60,7 +64,6 @@ impl Graph {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::point;
     use crate::testing::segment;
 
     #[test]

@@ -19,6 +19,7 @@ pub use junction::{Graph, Junction, Link};
 pub use search::{Guide, Search, Step, Tolerance};
 
 use crate::geometry::{Polygon, Ray, Segment};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// A convex polygon and the segments that support it.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +59,7 @@ pub fn oriented(segments: impl IntoIterator<Item = Segment>) -> Vec<Ray> {
 
 /// Without repeats, and without segments too short to have a direction.
 fn usable(segments: &[Segment]) -> Vec<Segment> {
-    let mut seen = std::collections::HashSet::with_capacity(segments.len());
+    let mut seen = FxHashSet::with_capacity_and_hasher(segments.len(), FxBuildHasher);
     let key = |segment: &Segment| {
         let [a, b] = segment.ends().map(|p| [(p.x + 0.0).to_bits(), (p.y + 0.0).to_bits()]);
         [a.min(b), a.max(b)]

@@ -1,6 +1,6 @@
 //! A spatial index of segments and points.
 
-use super::{Bounds, Point, Segment};
+use super::{Bounds, Buckets, Point, Segment, greater, lesser, rounded};
 
 /// Square cells that list the segments passing through them.
 ///
@@ -16,9 +16,7 @@ use super::{Bounds, Point, Segment};
 /// ```
 pub struct Grid {
     layout: Layout,
-    /// Where each cell's run of `entries` begins.
-    firsts: Vec<u32>,
-    entries: Vec<u32>,
+    cells: Buckets<u32>,
 }
 
 struct Layout {
@@ -35,25 +33,25 @@ impl Layout {
     fn spans(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize, usize)) {
         let segment = segment.map(|p| (p - self.origin) * self.per_pixel);
         let Bounds { low, high } = segment.bounds();
-        let reach = reach * self.per_pixel;
-        // Truncation joins the two cells beside zero, which costs nothing but is faster than floor.
-        let (first_row, mut last_row) = ((low.y - reach) as i64, (high.y + reach) as i64);
+        let reach = lesser(reach * self.per_pixel, 1e15);
+        let (first_row, mut last_row) = (rounded(low.y - reach), rounded(high.y + reach));
         let (mut left, mut right) = (low.x, high.x);
         let wraps = last_row - first_row >= self.rows;
         let slanted = (right - left > 2.0) & (high.y - low.y > 2.0) & !wraps;
         if wraps {
             last_row = first_row + self.rows - 1;
         }
-        for row in first_row..=last_row {
+        for row in first_row..last_row + 1 {
             if slanted {
                 let slope = segment.vector().x / segment.vector().y;
-                let x =
-                    |y: f64| segment.start.x + (y.clamp(low.y, high.y) - segment.start.y) * slope;
-                let upper = x((row - i64::from(row <= 0)) as f64 - reach);
-                let lower = x((row + 1) as f64 + reach);
-                (left, right) = (upper.min(lower), upper.max(lower));
+                let x = |y: f64| {
+                    segment.start.x + (lesser(greater(y, low.y), high.y) - segment.start.y) * slope
+                };
+                let upper = x(row as f64 - 0.5 - reach);
+                let lower = x(row as f64 + 0.5 + reach);
+                (left, right) = (lesser(upper, lower), greater(upper, lower));
             }
-            let (first, last) = ((left - reach) as i64, (right + reach) as i64);
+            let (first, last) = (rounded(left - reach), rounded(right + reach));
             let count = (last - first).min(self.columns - 1);
             let (base, first) =
                 ((row & (self.rows - 1)) * self.columns, first & (self.columns - 1));
@@ -81,39 +79,26 @@ impl Grid {
         while columns * rows > room {
             *(if columns > rows { &mut columns } else { &mut rows }) /= 2;
         }
-        let origin = if segments.is_empty() { Point::default() } else { bounds.low };
+        let origin =
+            if segments.is_empty() { Point::default() } else { bounds.grown(-0.49 * cell).low };
         let layout = Layout { origin, per_pixel: 1.0 / cell, columns, rows };
 
         let mut placed: Vec<(u32, u32)> = Vec::with_capacity(3 * segments.len());
         for (index, &segment) in segments.iter().enumerate() {
             layout.spans(segment, 0.0, |first, last| {
-                placed.extend((first..last + 1).map(|cell| (cell as u32, index as u32)));
+                (first..last + 1).for_each(|cell| placed.push((cell as u32, index as u32)));
             });
         }
-        let mut firsts = vec![0; (columns * rows) as usize + 1];
-        for &(cell, _) in &placed {
-            firsts[cell as usize] += 1;
-        }
-        let mut sum = 0;
-        for first in &mut firsts {
-            sum += *first;
-            *first = sum;
-        }
-        let mut entries = vec![0; placed.len()];
-        for &(cell, index) in placed.iter().rev() {
-            firsts[cell as usize] -= 1;
-            entries[firsts[cell as usize] as usize] = index;
-        }
-        Self { layout, firsts, entries }
+        Self { layout, cells: Buckets::new((columns * rows) as usize, placed.iter().copied()) }
     }
 
     pub fn of_points(points: impl IntoIterator<Item = Point>, cell: f64) -> Self {
-        Self::new(&points.into_iter().map(|p| Segment::new(p, p)).collect::<Vec<_>>(), cell)
+        Self::new(&points.into_iter().map(Segment::dot).collect::<Vec<_>>(), cell)
     }
 
     /// The segments' indices, cell by cell. Data stored in this order can be read in runs.
     pub fn entries(&self) -> &[u32] {
-        &self.entries
+        &self.cells.items
     }
 
     /// Visits the runs of [`Self::entries`] that hold the segments within `reach` of `segment`.
@@ -129,7 +114,7 @@ impl Grid {
             reach,
             #[inline(always)]
             |first, last| {
-                visit(self.firsts[first] as usize..self.firsts[last + 1] as usize);
+                visit(self.cells.firsts[first] as usize..self.cells.firsts[last + 1] as usize);
             },
         );
     }
@@ -137,13 +122,15 @@ impl Grid {
     /// Visits the segments within `reach` of `segment`, measured along each axis.
     #[inline]
     pub fn along(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize)) {
-        self.runs(segment, reach, |run| self.entries[run].iter().for_each(|&i| visit(i as usize)));
+        self.runs(segment, reach, |run| {
+            self.entries()[run].iter().for_each(|&i| visit(i as usize))
+        });
     }
 
     /// Visits the segments within `reach` of `p`, measured along each axis. Points come once.
     #[inline]
     pub fn near(&self, p: Point, reach: f64, visit: impl FnMut(usize)) {
-        self.along(Segment::new(p, p), reach, visit);
+        self.along(Segment::dot(p), reach, visit);
     }
 }
 

@@ -27,6 +27,13 @@ pub fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+/// The nearest whole number, of a value within ±2⁵¹. A cast takes six instructions to saturate.
+#[inline(always)]
+pub fn rounded(value: f64) -> i64 {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    ((value + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
+}
+
 impl Point {
     #[inline]
     pub fn dot(self, other: Self) -> f64 {

@@ -15,6 +15,12 @@ impl Segment {
         Self { start, end }
     }
 
+    /// One of no length.
+    #[inline]
+    pub const fn dot(at: Point) -> Self {
+        Self::new(at, at)
+    }
+
     #[inline]
     pub fn vector(self) -> Point {
         self.end - self.start

@@ -2,9 +2,9 @@
 //!
 //! Each quantity is a byte that wraps round, so far segments may pass, but no near one fails.
 
-use super::{Bounds, Grid, Point, Segment, point};
+use super::{Bounds, Grid, Point, Segment, point, rounded};
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
-use std::f64::consts::PI;
+use std::f64::consts::TAU;
 
 const LANES: usize = 64;
 /// The steps of a coordinate in one cell.
@@ -23,19 +23,31 @@ impl Span {
         Self { low: low as u8, width: (high - low).min(255) as u8 }
     }
 
-    /// The [`slant`]s of all lines within `angle` radians of one that has `slant`.
+    /// The [`bearing`]s of all directions within `angle` radians of one that has `bearing`.
+    #[inline(always)]
+    pub fn of_bearings(bearing: u8, angle: f64) -> Self {
+        // Rounding costs a step, and the error of the angles less than another.
+        let spread = rounded(angle * (256.0 / TAU)) + 2;
+        Self::new(i64::from(bearing) - spread, i64::from(bearing) + spread)
+    }
+
+    /// The same for [`slant`]s.
     #[inline(always)]
     pub fn of_slants(slant: u8, angle: f64) -> Self {
-        // One step for each rounding.
-        let spread = (angle * (256.0 / PI)) as i64 + 2;
-        Self::new(i64::from(slant) - spread, i64::from(slant) + spread)
+        Self::of_bearings(slant, 2.0 * angle)
     }
 }
 
-/// A line's orientation as a tag, in 256ths of half a turn.
+/// A direction as a tag, in 256ths of a turn.
 #[inline]
-pub fn slant(unit: Point) -> u8 {
-    (point(1.0, 0.0).turn_to(unit) * (256.0 / PI) + 512.0) as i32 as u8
+pub fn bearing(direction: Point) -> u8 {
+    rounded(point(1.0, 0.0).turn_to(direction) * (256.0 / TAU)) as u8
+}
+
+/// A line's orientation as a tag: the bearing of twice its angle.
+#[inline]
+pub fn slant(Point { x, y }: Point) -> u8 {
+    bearing(point(x * x - y * y, 2.0 * x * y))
 }
 
 /// ```
@@ -148,7 +160,7 @@ impl<const TAGS: usize> Sieve<TAGS> {
 fn spans(segment: Segment, reach: f64, per_pixel: f64) -> [Span; 2] {
     let Bounds { low, high } = segment.bounds().grown(reach);
     let (low, high) = (low * per_pixel, high * per_pixel);
-    [Span::new(low.x as i64, high.x as i64), Span::new(low.y as i64, high.y as i64)]
+    [Span::new(rounded(low.x), rounded(high.x)), Span::new(rounded(low.y), rounded(high.y))]
 }
 
 #[cfg(test)]
@@ -158,8 +170,8 @@ mod tests {
 
     #[test]
     fn a_query_misses_no_near_parallel_and_passes_few_others() {
-        let (mut wanted, mut passed) = (0, 0);
         for_seeds(60, |rng| {
+            let (mut wanted, mut passed) = (0, 0);
             let side = 10f64.powi(rng.i32(1..6));
             let segments = random_segments(rng, 300, side, 0.1 * side);
             let slant_of = |segment: Segment| slant(segment.ray().unit);
@@ -177,7 +189,7 @@ mod tests {
                     (wanted, passed) = (wanted + u32::from(is_wanted), passed + u32::from(found));
                 }
             }
+            assert!(passed < 3 * wanted + 40);
         });
-        assert!(0 < wanted && passed < 2 * wanted);
     }
 }

@@ -1,6 +1,7 @@
 //! Follows links into chains of edge pixels, and joins the chains that cross between bands.
 
 use super::links::{END, Links, MARGIN, STEPS, linked};
+use crate::bits::set_bits;
 use crate::raster::{EdgeMap, EdgePixel};
 use std::ops::Range;
 
@@ -142,15 +143,6 @@ pub fn trace(
         }
     }
     pieces
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        bit
-    })
 }
 
 /// The pieces of all bands, ready to be joined.

@@ -131,17 +131,16 @@ impl Links {
     fn measure<S: Simd>(&mut self, simd: S, row: usize, words: Range<usize>, min_links: usize) {
         self.long.fill(u64::MAX);
         self.spare.fill(u64::MAX);
-        for round in 0..min_links.max(1) {
+        self.step_back(row, words.clone());
+        self.chosen[2][words.clone()].copy_from_slice(&self.long[words.clone()]);
+        for _ in 1..min_links {
             self.step_back(row, words.clone());
-            if round == 0 {
-                for word in words.clone() {
-                    let next = &mut self.next[word * 64..word * 64 + 64];
-                    let linked = mask8x64::from_bitmask(simd, self.long[word]);
-                    linked
-                        .select(u8x64::from_slice(simd, next), u8x64::splat(simd, END))
-                        .store_slice(next);
-                }
-            }
+        }
+        // Last, so that tracing finds the links in the cache.
+        for word in words.clone() {
+            let next = &mut self.next[word * 64..word * 64 + 64];
+            let linked = mask8x64::from_bitmask(simd, self.chosen[2][word]);
+            linked.select(u8x64::from_slice(simd, next), u8x64::splat(simd, END)).store_slice(next);
         }
         self.next[..words.start * 64].fill(END);
         self.next[words.end * 64..].fill(END);

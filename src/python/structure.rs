@@ -6,9 +6,10 @@ use crate::lines::Line;
 use crate::structure::{self, Structure, Thresholds};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict};
 
-/// `full` is the size of the photo, of which `pixels` may be a reduced copy.
+/// `full` is the size of the photo, of which `pixels` may be a reduced copy. Unless `whole`, the
+/// result holds only the features and statistics.
 #[pyfunction]
 pub fn analyze_photo<'py>(
     py: Python<'py>,
@@ -16,17 +17,21 @@ pub fn analyze_photo<'py>(
     full: (usize, usize),
     working_side: usize,
     thresholds: Thresholds,
+    whole: bool,
     threads: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
     let image = convert::image(&pixels)?;
     let (size, mut statistics) = (structure::working_size(full, working_side), Vec::new());
     let found = py.detach(|| {
         let found = structure::analyze_photo(&image, size, &thresholds, threads);
+        if whole {
+            found.clusters();
+        }
         structure::statistics(&found, size, &mut |_, value| statistics.push(value));
         found
     });
-    let out =
-        arrays(py, found, point(full.0 as f64 / size.0 as f64, full.1 as f64 / size.1 as f64))?;
+    let scale = point(full.0 as f64 / size.0 as f64, full.1 as f64 / size.1 as f64);
+    let out = if whole { arrays(py, &found, scale)? } else { features(py, &found)? };
     out.set_item("statistics", PyArray1::from_vec(py, statistics))?;
     Ok(out)
 }
@@ -46,15 +51,19 @@ pub fn analyze_lines<'py>(
     thresholds: Thresholds,
 ) -> PyResult<Bound<'py, PyDict>> {
     let lines = convert::lines(&lines)?;
-    arrays(py, py.detach(|| structure::analyze_lines(lines, &thresholds)), point(1.0, 1.0))
+    arrays(py, &py.detach(|| structure::analyze_lines(lines, &thresholds)), point(1.0, 1.0))
 }
 
 fn indices(py: Python<'_>, values: impl IntoIterator<Item = usize>) -> Bound<'_, PyArray1<i64>> {
     PyArray1::from_iter(py, values.into_iter().map(|value| value as i64))
 }
 
+fn features<'py>(py: Python<'py>, found: &Structure) -> PyResult<Bound<'py, PyDict>> {
+    [("features", PyArray1::from_slice(py, &found.features()))].into_py_dict(py)
+}
+
 /// Rows of indices are flat, and runs come with their offsets.
-fn arrays(py: Python<'_>, found: Structure, scale: Point) -> PyResult<Bound<'_, PyDict>> {
+fn arrays<'py>(py: Python<'py>, found: &Structure, scale: Point) -> PyResult<Bound<'py, PyDict>> {
     let to_photo = |p: Point| if scale == point(1.0, 1.0) { p } else { p.rescaled(scale) };
     let lines = |lines: &[Line]| {
         convert::line_table(
@@ -68,9 +77,8 @@ fn arrays(py: Python<'_>, found: Structure, scale: Point) -> PyResult<Bound<'_, 
     let points = |points: &mut dyn Iterator<Item = Point>| {
         convert::table(py, points.map(to_photo).map(|p| [p.x, p.y]))
     };
-    let Structure { corners, parallel_groups: groups, polygons, edges, .. } = &found;
-    let out = PyDict::new(py);
-    out.set_item("features", PyArray1::from_slice(py, &found.features()))?;
+    let Structure { corners, parallel_groups: groups, polygons, edges, .. } = found;
+    let out = features(py, found)?;
     out.set_item("counts", found.counts())?;
     out.set_item("segments", lines(&found.segments))?;
     out.set_item("lines", lines(&found.lines))?;
@@ -88,7 +96,7 @@ fn arrays(py: Python<'_>, found: Structure, scale: Point) -> PyResult<Bound<'_, 
         "clusters",
         PyArray1::from_iter(
             py,
-            found.clusters.iter().map(|cluster| cluster.map_or(-1, |c| c as i64)),
+            found.clusters().iter().map(|cluster| cluster.map_or(-1, |c| c as i64)),
         ),
     )?;
     out.set_item(

@@ -80,12 +80,23 @@ impl Shuffles {
     /// Filters one channel. Both rows need a [`BLOCK`] of padding.
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, row: &[u8], out: &mut [u8]) {
-        let blocks = self.blocks.iter().zip(self.weights.chunks_exact(self.taps));
+        // Constants unroll the usual cases.
+        match self.taps {
+            2 => self.apply_with(simd, 2, row, out),
+            3 => self.apply_with(simd, 3, row, out),
+            taps => self.apply_with(simd, taps, row, out),
+        }
+    }
+
+    #[inline(always)]
+    fn apply_with<S: Simd>(&self, simd: S, taps: usize, row: &[u8], out: &mut [u8]) {
+        let blocks = self.blocks.iter().zip(self.weights.chunks_exact(taps));
         for (((firsts, places), weights), out) in blocks.zip(out.as_chunks_mut().0) {
             let (places, mut sum) = (u8x32::load_array_ref(simd, places), u16x16::splat(simd, 128));
+            let (low, high) = (&row[firsts[0]..][..15 + taps], &row[firsts[1]..][..15 + taps]);
             for (tap, weights) in weights.iter().enumerate() {
-                let low = u8x16::from_slice(simd, &row[firsts[0] + tap..][..16]);
-                let high = u8x16::from_slice(simd, &row[firsts[1] + tap..][..16]);
+                let low = u8x16::from_slice(simd, &low[tap..][..16]);
+                let high = u8x16::from_slice(simd, &high[tap..][..16]);
                 let doubled: u16x16<S> =
                     low.combine(high).swizzle_dyn_within_blocks(places).bitcast();
                 sum += (doubled & 255) * u16x16::load_array_ref(simd, weights);

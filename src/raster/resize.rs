@@ -114,7 +114,7 @@ fn resize_slightly<S: Simd, T: Copy>(
     for (y, out) in rows.zip(out.chunks_exact_mut(width)) {
         blend_rows(image, down, y, &mut sums);
         match image.channels {
-            1 => separate::<1>(&sums, &mut given),
+            1 => given[0].iter_mut().zip(&sums).for_each(|(grey, sum)| *grey = (sum >> 8) as u8),
             3 => separate::<3>(&sums, &mut given),
             _ => separate::<4>(&sums, &mut given),
         }
@@ -133,7 +133,7 @@ fn resize_slightly<S: Simd, T: Copy>(
 fn separate<const CHANNELS: usize>(sums: &[u16], [red, green, blue]: &mut [Vec<u8>; 3]) {
     let pixels = sums.as_chunks::<CHANNELS>().0.iter();
     for (((pixel, red), green), blue) in pixels.zip(red).zip(green).zip(blue) {
-        [*red, *green, *blue] = [0, 1, 2].map(|colour| (pixel[colour % CHANNELS] >> 8) as u8);
+        [*red, *green, *blue] = [0, 1, 2].map(|colour| (pixel[colour] >> 8) as u8);
     }
 }
 

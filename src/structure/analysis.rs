@@ -7,6 +7,7 @@ use crate::convex::oriented;
 use crate::geometry::{Point, Ray};
 use crate::lines::{DetectOptions, FoldOptions, Line, detect_segments, fold_lines};
 use crate::raster::{Image, Plane, Source, fitted_size};
+use std::sync::OnceLock;
 
 /// The paper's Table 2. Angles are in degrees and lengths in pixels.
 #[derive(Clone, Copy, Debug)]
@@ -71,14 +72,14 @@ pub struct Structure {
     pub lines: Vec<Line>,
     pub corners: Vec<Corner>,
     pub u_junctions: Vec<UJunction>,
-    /// For each line that has a parallel, its cluster of orientations.
-    pub clusters: Vec<Option<usize>>,
     pub parallel_groups: Vec<ParallelGroup>,
     pub vertices: Vec<Point>,
     pub edges: Vec<Edge>,
     pub polygons: Vec<Circuit>,
     /// How many strong segments went into each folded line.
     parts: Vec<u32>,
+    thresholds: Thresholds,
+    clusters: OnceLock<Vec<Option<usize>>>,
 }
 
 /// The size with a photo's proportions and the area of a square of `side` pixels. A fixed area,
@@ -130,11 +131,11 @@ pub fn analyze_lines(segments: Vec<Line>, thresholds: &Thresholds) -> Structure 
     let both_ways = oriented(lines.iter().map(|line| line.segment));
     let rays: Vec<Ray> = both_ways.iter().step_by(2).copied().collect();
     let corners = corners(&both_ways, thresholds);
-    let order = parallels::by_orientation(&rays);
     let (vertices, edges) = circuits::graph(lines.len(), &corners);
     let mut structure = Structure {
         u_junctions: u_junctions(&both_ways, &corners, thresholds),
-        clusters: parallels::clusters(&rays, &order, thresholds),
+        clusters: OnceLock::new(),
+        thresholds: *thresholds,
         parallel_groups: Vec::new(),
         polygons: circuits::polygons(&vertices, &edges, thresholds),
         parts: folded.parts,
@@ -145,12 +146,19 @@ pub fn analyze_lines(segments: Vec<Line>, thresholds: &Thresholds) -> Structure 
         edges,
     };
     // Every line of a U is in an L.
-    structure.parallel_groups =
-        parallels::groups(&rays, &order, &structure.in_corners(true), thresholds);
+    structure.parallel_groups = parallels::groups(&rays, &structure.in_corners(true), thresholds);
     structure
 }
 
 impl Structure {
+    /// For each line that has a parallel, its cluster of orientations. No feature needs them.
+    pub fn clusters(&self) -> &[Option<usize>] {
+        self.clusters.get_or_init(|| {
+            let rays: Vec<Ray> = self.lines.iter().map(|line| line.segment.ray()).collect();
+            parallels::clusters(&rays, &self.thresholds)
+        })
+    }
+
     fn marked(&self, lines: impl Iterator<Item = usize>) -> Vec<bool> {
         let mut marks = vec![false; self.lines.len()];
         lines.for_each(|line| marks[line] = true);
@@ -209,8 +217,11 @@ impl Structure {
             ("lines_in_coterminations", count(self.in_corners(false))),
             ("lines_in_l_junctions", count(self.in_corners(true))),
             ("lines_in_u_junctions", count(self.in_u_junctions())),
-            ("parallel_lines", self.clusters.iter().flatten().count()),
-            ("parallel_clusters", self.clusters.iter().flatten().max().map_or(0, |last| last + 1)),
+            ("parallel_lines", self.clusters().iter().flatten().count()),
+            (
+                "parallel_clusters",
+                self.clusters().iter().flatten().max().map_or(0, |last| last + 1),
+            ),
             ("parallel_groups_and_polygons", self.groups(false).count()),
             ("significant_groups_and_polygons", self.groups(true).count()),
             ("lines_in_groups_and_polygons", count(self.in_groups(false))),

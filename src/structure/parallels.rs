@@ -2,7 +2,7 @@
 
 use super::Thresholds;
 use super::sets::Sets;
-use crate::geometry::{Point, Ray, Segment, Sieve, Span, greater, lesser, point, slant};
+use crate::geometry::{Buckets, Point, Ray, Segment, Sieve, Span, greater, lesser, point, slant};
 use std::f64::consts::PI;
 
 #[derive(Clone, Debug)]
@@ -11,22 +11,13 @@ pub struct ParallelGroup {
     pub is_significant: bool,
 }
 
-/// The lines in order of orientation, each with its angle from 0 to π.
-pub fn by_orientation(lines: &[Ray]) -> Vec<(f64, usize)> {
+/// For each line that has a parallel (equation 15), its cluster: the longest line left over
+/// gathers all those within δa of it. A line whose parallels are all taken joins the nearest.
+pub fn clusters(lines: &[Ray], thresholds: &Thresholds) -> Vec<Option<usize>> {
     let angle = |unit: Point| unit.y.atan2(unit.x).rem_euclid(PI) % PI;
     let mut order: Vec<(f64, usize)> =
         lines.iter().map(|line| angle(line.unit).abs()).zip(0..).collect();
     order.sort_unstable_by_key(|&(angle, index)| (angle.to_bits(), index));
-    order
-}
-
-/// For each line that has a parallel (equation 15), its cluster: the longest line left over
-/// gathers all those within δa of it. A line whose parallels are all taken joins the nearest.
-pub fn clusters(
-    lines: &[Ray],
-    order: &[(f64, usize)],
-    thresholds: &Thresholds,
-) -> Vec<Option<usize>> {
     let (count, limit) = (order.len(), thresholds.angle.to_radians());
     let apart = |a: usize, b: usize| {
         let difference = (order[a].0 - order[b].0).abs();
@@ -84,20 +75,20 @@ fn length_class(length: f64) -> i64 {
 }
 
 /// The connected sets of grouped lines. `in_junction` tells which lines are in an L or a U.
-pub fn groups(
-    lines: &[Ray],
-    order: &[(f64, usize)],
-    in_junction: &[bool],
-    thresholds: &Thresholds,
-) -> Vec<ParallelGroup> {
+pub fn groups(lines: &[Ray], in_junction: &[bool], thresholds: &Thresholds) -> Vec<ParallelGroup> {
     let mean_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len().max(1) as f64;
-    let middle = |line: &Ray| Segment::new(line.middle(), line.middle());
-    let middles: Vec<Segment> = order.iter().map(|&(_, index)| middle(&lines[index])).collect();
+    let slants: Vec<u8> = lines.iter().map(|line| slant(line.unit)).collect();
+    // Within a cell, parallels then lie side by side.
+    let order: Vec<u32> =
+        Buckets::new(256, slants.iter().map(|&slant| u32::from(slant)).zip(0..)).items;
+    let middles: Vec<Segment> =
+        order.iter().map(|&i| Segment::dot(lines[i as usize].middle())).collect();
     let sieve = Sieve::new(&middles, (4.0 * mean_length).max(1e-3), |entry| {
-        let line = &lines[order[entry].1];
-        [slant(line.unit), length_class(line.length) as u8]
+        let index = order[entry] as usize;
+        [slants[index], length_class(lines[index].length) as u8]
     });
-    let placed: Vec<usize> = sieve.entries().iter().map(|&entry| order[entry as usize].1).collect();
+    let placed: Vec<usize> =
+        sieve.entries().iter().map(|&entry| order[entry as usize] as usize).collect();
     let angle = thresholds.angle.to_radians();
     let (most_sine, mut sets) = (angle.sin(), Sets::new(lines.len()));
     // All lines from a place up to its `skip` are in one set. Without this, a dense family of long
@@ -107,31 +98,35 @@ pub fn groups(
         let (line, mut streak) = (&lines[index], usize::MAX..usize::MAX);
         let shortest = thresholds.length_ratio.min(1.0) * line.length;
         let tags = [
-            Span::of_slants(slant(line.unit), angle),
+            Span::of_slants(slants[index], angle),
             Span::new(length_class(shortest), length_class(line.length)),
         ];
-        sieve.places(middle(line), thresholds.distance_ratio * line.length, tags, |place| {
-            let (other, ray) = (placed[place], &lines[placed[place]]);
-            let is_joined = sets.find(index) == sets.find(other)
-                || (line.unit.cross(ray.unit).abs() < most_sine)
-                    & (ray.length <= line.length)
-                    & are_grouped(line, ray, thresholds)
-                    && sets.join(index, other);
-            if !is_joined {
-                return place + 1;
-            }
-            streak = if place == streak.end { streak.start } else { place }..skip[place];
-            skip[streak.start] = streak.end;
-            streak.end
-        });
+        sieve.places(
+            Segment::dot(line.middle()),
+            thresholds.distance_ratio * line.length,
+            tags,
+            |place| {
+                let (other, ray) = (placed[place], &lines[placed[place]]);
+                let is_joined = sets.find(index) == sets.find(other)
+                    || (line.unit.cross(ray.unit).abs() < most_sine)
+                        & (ray.length <= line.length)
+                        & are_grouped(line, ray, thresholds)
+                        && sets.join(index, other);
+                if !is_joined {
+                    return place + 1;
+                }
+                streak = if place == streak.end { streak.start } else { place }..skip[place];
+                skip[streak.start] = streak.end;
+                streak.end
+            },
+        );
     }
 
-    let mut members: Vec<(usize, usize)> =
-        (0..lines.len()).map(|index| (sets.find(index), index)).collect();
-    members.sort_unstable();
+    let roots: Vec<u32> = (0..lines.len()).map(|index| sets.find(index) as u32).collect();
+    let members = Buckets::new(lines.len(), roots.into_iter().zip(0..));
     let most_slant = thresholds.axis_angle.to_radians().sin();
-    let group = |members: &[(usize, usize)]| {
-        let members: Vec<usize> = members.iter().map(|member| member.1).collect();
+    let group = |members: &[u32]| {
+        let members: Vec<usize> = members.iter().map(|&member| member as usize).collect();
         // Equations 21 and 22.
         let near_axis = |&i: &usize| lines[i].unit.x.abs().min(lines[i].unit.y.abs()) < most_slant;
         ParallelGroup {
@@ -140,7 +135,7 @@ pub fn groups(
             lines: members,
         }
     };
-    members.chunk_by(|a, b| a.0 == b.0).filter(|members| members.len() > 1).map(group).collect()
+    members.runs().filter(|members| members.len() > 1).map(group).collect()
 }
 
 #[cfg(test)]
@@ -166,7 +161,7 @@ mod tests {
                 }
             }
             let mut found: Vec<usize> = (0..200).collect();
-            for group in groups(&lines, &by_orientation(&lines), &[false; 200], &thresholds) {
+            for group in groups(&lines, &[false; 200], &thresholds) {
                 group.lines.iter().for_each(|&line| found[line] = group.lines[0]);
             }
             assert_eq!(found, (0..200).map(|i| sets.find(i)).collect::<Vec<_>>());

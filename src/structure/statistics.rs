@@ -34,6 +34,7 @@ struct Stroke {
     /// Of its middle, from -0.5 to 0.5.
     place: Point,
     directions: [f64; 4],
+    bands: [f64; 3],
     long: f64,
 }
 
@@ -43,11 +44,14 @@ impl Stroke {
         let (cosine, sine) = (ray.unit.x.abs(), ray.unit.y.abs());
         let length = ray.length * FRAME / (size.x * size.y).sqrt();
         let middle = ray.middle();
+        let place = point((middle.x + 0.5) / size.x - 0.5, (middle.y + 0.5) / size.y - 0.5);
+        let (top, bottom) = (ramp(place.y, -0.05, -0.3), ramp(place.y, 0.05, 0.3));
         Self {
             length,
             strength: line.strength,
             unit: ray.unit,
-            place: point((middle.x + 0.5) / size.x - 0.5, (middle.y + 0.5) / size.y - 0.5),
+            place,
+            bands: [top, 1.0 - top - bottom, bottom],
             // The limits are the sines of 3, 5, 12, 22, 25 and 35 degrees.
             directions: [
                 ramp(cosine, 0.208, 0.052),
@@ -57,11 +61,6 @@ impl Stroke {
             ],
             long: ramp(length, 8.0, 20.0),
         }
-    }
-
-    fn bands(&self) -> [f64; 3] {
-        let (top, bottom) = (ramp(self.place.y, -0.05, -0.3), ramp(self.place.y, 0.05, 0.3));
-        [top, 1.0 - top - bottom, bottom]
     }
 }
 
@@ -97,7 +96,7 @@ fn layout(strokes: &[Stroke], total: f64, out: Sink) {
     let mut table = [[[0.0; 2]; BANDS.len()]; DIRECTIONS.len()];
     for stroke in strokes {
         let by_band = stroke
-            .bands()
+            .bands
             .map(|band| [1.0 - stroke.long, stroke.long].map(|share| share * band * stroke.length));
         for (row, direction) in table.iter_mut().zip(stroke.directions) {
             for (sum, length) in row.as_flattened_mut().iter_mut().zip(by_band.as_flattened()) {
@@ -114,7 +113,7 @@ fn layout(strokes: &[Stroke], total: f64, out: Sink) {
     }
     let [long, very_long, top, bottom, aside, upright, upright_aside, converging] =
         sums(strokes, |s| {
-            let ([top, _, bottom], [upright, _, sloping, oblique]) = (s.bands(), s.directions);
+            let ([top, _, bottom], [upright, _, sloping, oblique]) = (s.bands, s.directions);
             let outwards = (s.unit.x * s.unit.y * s.place.x * s.place.y).signum();
             let aside = s.place.x.abs() - 0.25;
             [
@@ -147,9 +146,9 @@ fn contrast(strokes: &[Stroke], total: f64, out: Sink) {
     out(format_args!("strength"), mean.ln());
     out(format_args!("strength_spread"), (square / total / mean.powi(2)).ln_1p());
     out(format_args!("strength_long"), relative(long_sum, long));
-    let lengths = sums(strokes, Stroke::bands);
-    let strengths = sums(strokes, |s| s.bands().map(|band| band * s.strength));
-    let dark_below = sums(strokes, |s| s.bands().map(|band| band * s.strength * s.unit.x));
+    let lengths = sums(strokes, |s| s.bands);
+    let strengths = sums(strokes, |s| s.bands.map(|band| band * s.strength));
+    let dark_below = sums(strokes, |s| s.bands.map(|band| band * s.strength * s.unit.x));
     for (i, band) in BANDS.iter().enumerate() {
         out(format_args!("strength_{band}"), relative(strengths[i], lengths[i]));
         out(format_args!("dark_below_{band}"), dark_below[i] / (strengths[i] + PRIOR * mean));
@@ -169,14 +168,14 @@ fn order(strokes: &[Stroke], total: f64, out: Sink) {
     let (mut cells, mut bins) = ([Cell::default(); CELLS * CELLS], [0.0; BINS]);
     let doubled = |p: Point| point(p.x * p.x - p.y * p.y, 2.0 * p.x * p.y);
     for stroke in strokes {
-        let step = |place: f64| (((place + 0.5) * CELLS as f64) as usize).min(CELLS - 1);
+        let step = |place: f64| (((place + 0.5) * CELLS as f64) as u32 as usize).min(CELLS - 1);
         let cell = &mut cells[step(stroke.place.y) * CELLS + step(stroke.place.x)];
         cell.length += stroke.length;
         cell.upright += stroke.length * stroke.directions[0];
         cell.level += stroke.length * (stroke.directions[1] + 0.5 * stroke.directions[2]);
         cell.heading = cell.heading + doubled(doubled(stroke.unit)) * stroke.length;
         let turn = point(1.0, 0.0).turn_to(stroke.unit) / PI + 1.0;
-        bins[(turn * BINS as f64 + 0.5) as usize % BINS] += stroke.length;
+        bins[(turn * BINS as f64 + 0.5) as u32 as usize % BINS] += stroke.length;
     }
     let smooth: [f64; BINS] = std::array::from_fn(|i| {
         bins[i] + 0.5 * (bins[(i + 1) % BINS] + bins[(i + BINS - 1) % BINS]) + 2.0

@@ -1,7 +1,7 @@
 //! U junctions: two L junctions that face each other (section 2.9).
 
 use super::{Corner, End, Thresholds};
-use crate::geometry::{Grid, Point, Ray};
+use crate::geometry::{Point, Ray, Segment, Sieve, Span, bearing};
 
 #[derive(Clone, Copy, Debug)]
 pub struct UJunction {
@@ -26,7 +26,13 @@ pub fn u_junctions(rays: &[Ray], corners: &[Corner], thresholds: &Thresholds) ->
         corners.iter().filter(|corner| corner.is_l).flat_map(halves_of).collect();
     let (least_cosine, gap) =
         (thresholds.u_angle.to_radians().cos(), 2.0 * thresholds.neighbourhood);
-    let grid = Grid::of_points(halves.iter().map(|half| half.corner), 32.0);
+    let angle = thresholds.u_angle.to_radians();
+    let bearings: Vec<[u8; 2]> = halves
+        .iter()
+        .map(|half| [half.arm, half.base].map(|end| bearing(end.ray(rays).unit)))
+        .collect();
+    let places: Vec<Segment> = halves.iter().map(|half| Segment::dot(half.corner)).collect();
+    let sieve = Sieve::new(&places, 96.0, |index| bearings[index]);
 
     let mut pairs = Vec::new();
     // For each L, the shortest join without a common line.
@@ -35,7 +41,13 @@ pub fn u_junctions(rays: &[Ray], corners: &[Corner], thresholds: &Thresholds) ->
         let base = a.base.ray(rays);
         // Each pair is met from its longer base, whose length thus bounds the join.
         let reach = (2.0 * base.length + 2.0 * gap) / least_cosine.max(0.1);
-        grid.near(base.at(0.5 * reach), reach * (1.25 - least_cosine).sqrt().max(0.5), |j| {
+        let radius = reach * (1.25 - least_cosine).sqrt().max(0.5);
+        // The other arm points the same way, and the other base back.
+        let tags = [
+            Span::of_bearings(bearings[i][0], angle),
+            Span::of_bearings(bearings[i][1].wrapping_add(128), 2.0 * angle),
+        ];
+        sieve.along(Segment::dot(base.at(0.5 * reach)), radius, tags, |j| {
             let (b, join) = (&halves[j], halves[j].corner - a.corner);
             let other = b.base.ray(rays);
             let arms_agree = a.arm.ray(rays).unit.dot(b.arm.ray(rays).unit) > least_cosine;

@@ -85,7 +85,7 @@ def _labelled(options: argparse.Namespace) -> tuple[Photos, Floats, NDArray[np.s
     photos, settings = Photos([str(folder) for folder in folders]), Settings()
 
     def work(path: str, threads: int) -> Floats:
-        return features_of(settings.analyze(path, threads), options.kind)
+        return features_of(settings.measure(path, threads), options.kind)
 
     rows = dict(photos.run(work, options.threads))
     labels = [Path(path).relative_to(options.folder).parts[0] for path in rows]

@@ -126,7 +126,7 @@ class Index:
         `model` gives the matches' labels and the kind of features.
         """
         chosen = as_model(model) if model is None else self._usable(model)
-        features = features_of(self.settings.analyze(image, None), chosen.kind)
+        features = features_of(self.settings.measure(image, None), chosen.kind)
         # Rounded as the stored ones are, so that a photo is at no distance from itself.
         target = features.astype(NUMBER).astype(float)
         return self._best(chosen, lambda rows: nearest_distance(rows, target[None]), None, limit)

@@ -34,8 +34,8 @@ class Report:
 
 
 def measure(settings: Settings, path: str, threads: int) -> bytes:
-    structure = settings.analyze(path, threads)
-    return np.concatenate([features_of(structure, kind) for kind in KINDS], dtype=NUMBER).tobytes()
+    measures = settings.measure(path, threads)
+    return np.concatenate([features_of(measures, kind) for kind in KINDS], dtype=NUMBER).tobytes()
 
 
 def located(name: str | os.PathLike[str]) -> Path:
