@@ -143,13 +143,14 @@ impl<'a> Neighbours<'a> {
                     let column = |c: usize| &self.columns[c][first..][..padded];
                     let (x, y, dx, dy, length, cones) =
                         (column(0), column(1), column(2), column(3), column(4), column(5));
-                    for (i, exponent) in exponents[..padded].iter_mut().enumerate() {
+                    let out = &mut exponents[..padded];
+                    for i in 0..padded {
                         let other = Ray {
                             start: point(x[i], y[i]),
                             unit: point(dx[i], dy[i]),
                             length: length[i],
                         };
-                        *exponent = options.exponent(&ray, &other, [cone, cones[i]]);
+                        out[i] = options.exponent(&ray, &other, [cone, cones[i]]);
                     }
                     let mut hits = 0;
                     for (i, some) in exponents.as_chunks::<8>().0.iter().enumerate() {

@@ -4,7 +4,7 @@
 //! following and collects the chains that close.
 
 use super::{Graph, Link};
-use crate::geometry::Ray;
+use crate::geometry::{Ray, greater, lesser};
 use std::f64::consts::TAU;
 
 /// How far a chain of noisy segments may be from convex.
@@ -90,14 +90,15 @@ impl Search<'_> {
     pub fn extended(&self, chain: &[Step], link: &Link) -> Step {
         let last = &chain[chain.len() - 1];
         let (length, junction) = (self.ray(last).length, &link.junction);
-        let used = (junction.exit.min(length) - last.link.junction.entry.max(0.0)).max(0.0);
+        let used =
+            greater(lesser(junction.exit, length) - greater(last.link.junction.entry, 0.0), 0.0);
         let turn = last.turn + link.turn;
         Step {
             link: *link,
             turn,
             covered: last.covered + if chain.len() > 1 { used } else { 0.0 },
-            gaps: last.gaps + (junction.exit - length).max(0.0) + (-junction.entry).max(0.0),
-            greatest_turn: last.greatest_turn.max(turn),
+            gaps: last.gaps + greater(junction.exit - length, 0.0) + greater(-junction.entry, 0.0),
+            greatest_turn: greater(last.greatest_turn, turn),
             untried: (0, 0),
         }
     }
@@ -109,12 +110,13 @@ impl Search<'_> {
         let turn = last.turn + link.turn;
         // An error in a line's direction grows with the distance from it.
         let far = (first.along(link.junction.at) - 0.5 * first.length).abs();
-        let slack =
-            self.tolerance.distance * (1.0 + far / first.length.max(1.0 / self.tolerance.angle));
+        let Tolerance { angle, distance } = self.tolerance;
+        let depth =
+            (first.across(link.junction.at) + distance) * greater(first.length * angle, 1.0);
         (link.junction.exit > last.link.junction.entry)
-            & (turn >= last.greatest_turn - self.tolerance.angle)
-            & (turn <= TAU + self.tolerance.angle)
-            & (first.across(link.junction.at) >= -slack)
+            & (turn >= last.greatest_turn - angle)
+            & (turn <= TAU + angle)
+            & (depth >= -distance * angle * far)
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 
 use super::strokes::{Strokes, colour_distance};
 use crate::convex::{Graph, Junction, Link, oriented};
-use crate::geometry::{Grid, Marks, Point, Ray, Segment};
+use crate::geometry::{Marks, Point, Ray, Segment, Sieve, Span};
 
 /// A gap in a straight line counts as this much of one at a corner.
 const STRAIGHT_EASE: f64 = 0.55;
@@ -14,6 +14,7 @@ const STRAIGHT_EASE: f64 = 0.55;
 const ARC_EASE: f64 = 0.5;
 /// What stands in for the change of colour at the picture's border.
 const BORDER_MISMATCH: f64 = 0.5;
+const CELL: f64 = 96.0;
 /// Of a link.
 const MAX_COST: f64 = 1.8;
 /// With fewer lines than this, a level can afford more links for each.
@@ -33,28 +34,28 @@ pub fn graph(strokes: &Strokes) -> Graph {
     let carried_on =
         |ray: &Ray| Segment::new(ray.at(-extension(ray)), ray.at(ray.length + extension(ray)));
     let extended: Vec<Segment> = rays.iter().step_by(2).map(carried_on).collect();
-    let grid = Grid::new(&extended, 16.0);
+    // Each pair is met once, from the shorter line or with the border.
+    let rank = |index: usize| {
+        (1 + 250 * index / strokes.border.max(1)) as u8 * u8::from(index < strokes.border)
+    };
+    let sieve = Sieve::new(&extended, CELL, |index| [rank(index.min(strokes.border))]);
     let middles: Vec<Middle> =
         rays.iter().step_by(2).map(|ray| Middle::new(ray, extension(ray))).collect();
     let mut offers = Offers { strokes, rays: &rays, found: Vec::with_capacity(8 * rays.len()) };
-    let (mut seen, mut near) = (Marks::new(extended.len()), Vec::new());
+    let (mut seen, mut near) = (Marks::new(extended.len()), vec![0; extended.len() + 1]);
     for (index, &segment) in extended[..strokes.border].iter().enumerate() {
         let (own, mut count) = (&middles[index], 0);
-        grid.runs(segment, 1.0, |run| {
-            near.resize(near.len().max(count + run.len()), 0);
-            // Each pair is met once, from the shorter line. No branch depends on the picture.
-            for &other in &grid.entries()[run] {
-                near[count] = other as usize;
-                count +=
-                    usize::from(((other as usize) < index) | (other as usize >= strokes.border));
-            }
+        seen.clear();
+        sieve.along(segment, 2.0, [Span::new(0, rank(index).into())], |other| {
+            near[count] = other;
+            count +=
+                usize::from(((other < index) | (other >= strokes.border)) & seen.insert(other));
         });
         let mut meeting = 0;
-        seen.clear();
         for place in 0..count {
             let other = near[place];
             near[meeting] = other;
-            meeting += usize::from(seen.insert(other) & own.may_meet(&middles[other]));
+            meeting += usize::from(own.may_meet(&middles[other]));
         }
         near[..meeting].iter().for_each(|&other| offers.pair(2 * other, 2 * index));
     }
