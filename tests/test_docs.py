@@ -10,6 +10,7 @@ from PIL import Image
 from skimage.data import coins
 
 import convexgroups as cg
+from convexgroups import finding, structure
 from pictures import QUAD, collection, iou, save
 
 ROOT = Path(__file__).parents[1]
@@ -79,7 +80,7 @@ def test_searching(follow):
     assert {Path(line).parent.name for line in printed[1].splitlines()} == {"built"}
 
 
-@pytest.mark.parametrize("module", [cg.finding, cg.structure])
+@pytest.mark.parametrize("module", [finding, structure])
 def test_the_examples_in_docstrings(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed

@@ -193,7 +193,8 @@ def test_being_killed_at_any_moment_loses_nothing_committed(tmp_path, crowd):
     (folder, expected), db, moments = crowd, tmp_path / "i.db", random.Random(0)
     # With a commit for each photo, many of the kills fall within one.
     code = (
-        "import sys, convexgroups as cg; cg.index.update.COMMIT_SECONDS = 0; print(flush=True);"
+        "import sys, convexgroups as cg, convexgroups.index.update as update;"
+        "update.COMMIT_SECONDS = 0; print(flush=True);"
         "cg.Index(sys.argv[1]).add(sys.argv[2])"
     )
     sizes = []

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import convexgroups as cg
 from pictures import QUAD, corner_error, painted, save
@@ -142,6 +142,19 @@ def test_every_orientation(tmp_path, suffix, orientation):
     assert_shows_the_quad(path)
     with Image.open(path) as opened:
         assert_shows_the_quad(opened)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_gives_exactly_what_its_pixels_give(tmp_path, orientation, progressive):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    tinted = painted(QUAD)[:237, :315] // np.uint8([1, 2, 3])
+    path = save(tmp_path / "a.jpg", tinted, exif=exif, progressive=progressive)
+    pixels = np.asarray(ImageOps.exif_transpose(Image.open(path)))
+    for call in (cg.find_groups, cg.detect_segments):
+        assert len(call(path)) and call(path) == call(pixels)
+        assert call(path).image_size == pixels.shape[1::-1]
 
 
 def chunk(kind, data):

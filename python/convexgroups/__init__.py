@@ -1,21 +1,22 @@
 """Convex shapes and man-made structure in photos, by grouping line segments."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._core import __version__
-from .cropping import crop
-from .drawing import draw
-from .finding import find_groups
-from .grouping import Affinity, Costs, group_by_coverage, group_segments, normalised_affinities
-from .groups import Group, Groups, Stats
-from .index import Index
-from .model import Classification, Match, Model, classify
-from .reading import read_image
-from .segments import Segments, detect_segments, fold_lines
-from .structure import Structure, Thresholds, analyze_structure
 
 if TYPE_CHECKING:
+    from .cropping import crop
+    from .drawing import draw
     from .estimators import StructureClassifier, StructureFeatures
+    from .finding import find_groups
+    from .grouping import Affinity, Costs, group_by_coverage, group_segments, normalised_affinities
+    from .groups import Group, Groups, Stats
+    from .index import Index
+    from .model import Classification, Match, Model, classify
+    from .reading import read_image
+    from .segments import Segments, detect_segments, fold_lines
+    from .structure import Structure, Thresholds, analyze_structure
 
 __all__ = [
     "Affinity",
@@ -47,12 +48,17 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    # scikit-learn takes longer to import than a hundred photos take to analyse.
-    if name in ("StructureClassifier", "StructureFeatures"):
-        from . import estimators
+_MODULES = (
+    *("reading", "segments", "groups", "finding", "cropping", "structure", "drawing"),
+    *("grouping", "model", "index", "estimators"),
+)
 
-        return getattr(estimators, name)
+
+def __getattr__(name: str) -> Any:
+    # Modules load when first needed, cheapest first: importing them all outlasts a photo's search.
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f".{module}", __name__), name, None):
+            return globals().setdefault(name, found)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

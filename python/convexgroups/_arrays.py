@@ -62,9 +62,13 @@ def _by_strips(shape: tuple[int, ...], compute: Callable[[slice], NDArray[Any]])
     return pixels
 
 
+def is_ordinary(array: NDArray[Any]) -> bool:
+    """Whether a glance at a few pixels shows bytes that need no scaling."""
+    return bool(array.dtype == np.uint8 and array[::37, ::41].max() > 1)
+
+
 def _to_bytes(array: NDArray[Any], value_range: tuple[float, float] | None) -> Pixels:
-    # A glance at a few pixels spares ordinary photos a whole pass.
-    if array.dtype == np.uint8 and value_range is None and array[::37, ::41].max() > 1:
+    if value_range is None and is_ordinary(array):
         return np.ascontiguousarray(array)
     least, most = float(array.min()), float(array.max())
     if not np.isfinite([least, most]).all():

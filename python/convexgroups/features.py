@@ -13,7 +13,15 @@ from . import _core
 from ._checks import whole
 from .reading import ImageLike
 from .segments import Floats
-from .structure import PUBLISHED, SIDES, WORKING_SIDE, Structure, Thresholds, analyze_photo, measure_photo
+from .structure import (
+    PUBLISHED,
+    SIDES,
+    WORKING_SIDE,
+    Structure,
+    Thresholds,
+    analyze_photo,
+    measure_photo,
+)
 
 REVISION = 1
 """Of the way from pixels to features. Stored features are only compared within one revision."""

@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Pixels
 from ._checks import number, thread_count, whole
 from .groups import Groups
-from .reading import ImageLike, load, path_of
+from .reading import ImageLike, load, load_for_core, path_of
 
 DEFAULT_MIN_SCORE = 0.5
 WEIGHTS_FILE = Path(__file__).parent / "fitted" / "ranking.json"
@@ -70,10 +70,10 @@ def find_groups(
         "outermost": bool(outermost),
         "weights": _weights(),
     }
-    pixels = load(image)
+    pixels, size = load_for_core(image)
     allowed = None if mask is None else _allowed(mask, pixels.shape[:2])
     result = _core.find_groups(pixels, allowed, options, thread_count(threads))
-    return Groups._from_core(result, (pixels.shape[1], pixels.shape[0]), path_of(image))
+    return Groups._from_core(result, size, path_of(image))
 
 
 def _allowed(mask: ImageLike, shape: tuple[int, ...]) -> Pixels:

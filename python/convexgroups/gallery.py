@@ -15,7 +15,7 @@ from ._text import render
 from .drawing import LAYER_COLOURS
 from .features import Settings
 from .model import Match
-from .reading import load_reduced
+from .reading import load_for_core
 from .structure import KEY_LAYERS
 
 THUMBNAIL_SIDE = 400
@@ -26,7 +26,7 @@ def gallery(title: str, matches: Sequence[Match], settings: Settings, threads: i
     """A photo that cannot be read any more keeps its place, with the cause."""
 
     def picture(path: str, threads: int) -> dict[str, Any]:
-        pixels, _ = load_reduced(path, 2 * settings.working_side**2)
+        pixels = load_for_core(path, 2 * settings.working_side**2)[0][..., :3]
         structure = settings.analyze(pixels, threads)
         thumbnail, buffer = (
             Image.fromarray(pixels.squeeze(2) if pixels.shape[2] == 1 else pixels),

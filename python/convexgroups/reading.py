@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from . import _checks
 from ._arrays import Pixels, strips, to_pixels
+from ._jpeg import SIDEWAYS, decode_padded
 
 ImageLike: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[Any]
 
@@ -64,10 +65,13 @@ def path_of(image: object) -> str | None:
     return os.fspath(image) if isinstance(image, str | os.PathLike) else None
 
 
-def load_reduced(image: ImageLike, least_area: float) -> tuple[Pixels, tuple[int, int]]:
-    """The pixels, of a JPEG file perhaps as few as `least_area`, and the photo's full size."""
+def load_for_core(image: ImageLike, least_area: float = math.inf) -> tuple[Pixels, tuple[int, int]]:
+    """The pixels and the photo's full size.
+
+    Those of a JPEG file may be as few as `least_area`, and may have an unused fourth byte.
+    """
     if (path := path_of(image)) is not None:
-        return _from_file(path, least_area)
+        return _from_file(path, least_area, padded=True)
     return _with_size(load(image))
 
 
@@ -84,7 +88,7 @@ def load(image: ImageLike) -> Pixels:
         is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
         return _from_pillow(ImageOps.exif_transpose(image) if is_turned else image)
     if (path := path_of(image)) is not None:
-        return _from_file(path, math.inf)[0]
+        return _from_file(path, math.inf, padded=False)[0]
     if image is None:
         raise TypeError("the image is None, which cv2.imread returns for a file it cannot read")
     if hasattr(image, "__array__") or isinstance(image, list):
@@ -92,7 +96,7 @@ def load(image: ImageLike) -> Pixels:
     raise TypeError(f"an image must be a path, a PIL image or an array, not {type(image).__name__}")
 
 
-def _from_file(path: str, least_area: float) -> tuple[Pixels, tuple[int, int]]:
+def _from_file(path: str, least_area: float, padded: bool) -> tuple[Pixels, tuple[int, int]]:
     if Path(path).is_fifo():
         raise OSError(f"{path}: is a pipe, not a file")
     with Path(path).open("rb") as file:
@@ -104,7 +108,7 @@ def _from_file(path: str, least_area: float) -> tuple[Pixels, tuple[int, int]]:
             if _has_deep_colour(image):
                 return _with_size(_deep_colour(path, image))
             if image.format in ("JPEG", "MPO"):
-                return _from_jpeg(image, least_area)
+                return _from_jpeg(image, least_area, padded)
             ImageOps.exif_transpose(image, in_place=True)
             return _with_size(_from_pillow(image))
         except Image.DecompressionBombError as error:
@@ -127,13 +131,18 @@ def _from_file(path: str, least_area: float) -> tuple[Pixels, tuple[int, int]]:
             raise OSError(f"{path}: damaged or unsupported image: {error}") from error
 
 
-def _from_jpeg(image: Image.Image, least_area: float) -> tuple[Pixels, tuple[int, int]]:
+def _from_jpeg(
+    image: Image.Image, least_area: float, padded: bool
+) -> tuple[Pixels, tuple[int, int]]:
     width, height = image.size
     share = min(1, math.sqrt(least_area / (width * height)))
     image.draft(None, (math.ceil(share * width), math.ceil(share * height)))
-    is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    is_sideways = image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS
+    size = (height, width) if is_sideways else (width, height)
+    if padded and image.mode == "RGB":
+        return decode_padded(image), size
     ImageOps.exif_transpose(image, in_place=True)
-    return _from_pillow(image), (height, width) if is_sideways else (width, height)
+    return _from_pillow(image), size
 
 
 def _enable_heic() -> None:

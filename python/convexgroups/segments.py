@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _checks, _core
 from ._preview import Previewed
-from .reading import ImageLike, load, path_of
+from .reading import ImageLike, load_for_core, path_of
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -117,9 +117,9 @@ def detect_segments(
         "min_gradient": _checks.number("min_gradient", min_gradient),
         "tolerance": _checks.number("tolerance", tolerance, above=True),
     }
-    pixels = load(image)
+    pixels, size = load_for_core(image)
     table = _core.detect_segments(pixels, options, _checks.thread_count(threads))
-    return Segments(table, (pixels.shape[1], pixels.shape[0]), path_of(image))
+    return Segments(table, size, path_of(image))
 
 
 def fold_lines(

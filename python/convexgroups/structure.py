@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._checks import number, thread_count, whole
 from ._preview import Previewed
-from .reading import ImageLike, load_reduced, path_of
+from .reading import ImageLike, load_for_core, path_of
 from .segments import Floats, Segments, as_table, origin_of
 
 Indices: TypeAlias = NDArray[np.int64]
@@ -213,8 +213,8 @@ def analyze_photo(
 def measure_photo(
     image: ImageLike, thresholds: Thresholds, working_side: int, threads: int | None, groups: bool
 ) -> tuple[dict[str, Any], tuple[int, int]]:
-    """The core's arrays, without `groups` only "features" and "statistics", and the photo's size."""
+    """The core's arrays, without `groups` only the features and statistics, and the full size."""
     side, cores = whole("working_side", working_side, *SIDES), thread_count(threads)
     # With fewer pixels to spare, a JPEG decoder's own reduction would show in the features.
-    pixels, size = load_reduced(image, 2 * side**2)
+    pixels, size = load_for_core(image, 2 * side**2)
     return _core.analyze_photo(pixels, size, side, vars(thresholds), groups, cores), size

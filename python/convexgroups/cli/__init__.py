@@ -6,16 +6,21 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 from PIL import Image
 
 from .. import __version__
 from .._batch import BAD_INPUT, describe
 from .._checks import MAX_PIXELS
-from . import collection, shapes, structure
 from .console import complain
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
+MODULES = {
+    "shapes": ("demo", "find", "segments"),
+    "structure": ("structure", "train", "evaluate"),
+    "collection": ("index", "search"),
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,8 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (shapes, structure, collection):
-        module.add_commands(commands)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # Importing only what the command needs saves as long as a photo's search.
+    named = [module for module, names in MODULES.items() if arguments and arguments[0] in names]
+    for module in named or MODULES:
+        import_module(f".{module}", __name__).add_commands(commands)
     options = parser.parse_args(arguments)
 
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS

@@ -130,11 +130,11 @@ def _find_in(
     settings: dict[str, Any], crops: dict[str, Any] | None, overlay: bool, path: str, threads: int
 ) -> tuple[Groups, list[tuple[str, bytes]]]:
     """A photo's shapes, and the pictures asked for. It writes nothing, so it can run elsewhere."""
-    pixels = load(path)
-    groups = find_groups(pixels, threads=threads, **settings)
-    pictures = [encoded(path, "groups", draw(pixels, groups))] if overlay else []
+    photo = load(path) if overlay or crops else path
+    groups = find_groups(photo, threads=threads, **settings)
+    pictures = [encoded(path, "groups", draw(photo, groups))] if overlay else []
     for rank, group in enumerate(groups if crops else (), 1):
-        pictures.append(encoded(path, f"crop{rank}", crop(pixels, group, **crops or {})))
+        pictures.append(encoded(path, f"crop{rank}", crop(photo, group, **crops or {})))
     return groups, pictures
 
 
@@ -180,10 +180,10 @@ def segments(options: argparse.Namespace) -> int:
     output = Output(options.output, photos) if options.output else None
 
     def work(path: str, threads: int) -> Segments:
-        pixels = load(path)
-        found = detect_segments(pixels, threads=threads, **settings)
+        photo = load(path) if output else path
+        found = detect_segments(photo, threads=threads, **settings)
         if output:
-            output.write_picture(path, "segments", draw(pixels, found))
+            output.write_picture(path, "segments", draw(photo, found))
         return found
 
     for path, found in photos.run(work, options.threads):
