@@ -28,6 +28,18 @@ struct Layout {
 }
 
 impl Layout {
+    /// Column and row.
+    #[inline(always)]
+    fn cell(&self, p: Point) -> (i64, i64) {
+        let p = (p - self.origin) * self.per_pixel;
+        (rounded(p.x), rounded(p.y))
+    }
+
+    #[inline(always)]
+    fn index(&self, (column, row): (i64, i64)) -> usize {
+        ((row & (self.rows - 1)) * self.columns + (column & (self.columns - 1))) as usize
+    }
+
     /// Calls `visit(first, last)` for runs of cells that cover all within `reach` of `segment`.
     #[inline(always)]
     fn spans(&self, segment: Segment, reach: f64, mut visit: impl FnMut(usize, usize)) {
@@ -85,6 +97,11 @@ impl Grid {
 
         let mut placed: Vec<(u32, u32)> = Vec::with_capacity(3 * segments.len());
         for (index, &segment) in segments.iter().enumerate() {
+            let cells = segment.ends().map(|end| layout.cell(end));
+            if cells[0] == cells[1] {
+                placed.push((layout.index(cells[0]) as u32, index as u32));
+                continue;
+            }
             layout.spans(segment, 0.0, |first, last| {
                 (first..last + 1).for_each(|cell| placed.push((cell as u32, index as u32)));
             });

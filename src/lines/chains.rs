@@ -1,6 +1,6 @@
 //! Follows links into chains of edge pixels, and joins the chains that cross between bands.
 
-use super::links::{END, Links, MARGIN, STEPS, linked};
+use super::links::{END, Links, MARGIN, STEPS};
 use crate::bits::set_bits;
 use crate::raster::{EdgeMap, EdgePixel};
 use std::ops::Range;
@@ -93,12 +93,12 @@ pub fn trace(
     whole: &mut Chains,
 ) -> Pieces {
     let (stride, row_words) = (map.stride, map.stride / 64);
-    let Links { next, arriving, entered, long, .. } = links;
     let moves = STEPS.map(|(dx, dy)| (dy * stride as isize + dx, Edgel::packed(dx, dy)));
-    let follow = |x: usize, row: usize, next: &mut [u8], out: &mut Vec<Edgel>| {
+    // Uses up the links that it follows.
+    let follow = |mut at: usize, next: &mut [u8], out: &mut Vec<Edgel>| {
         let pixels = &map.pixels[..next.len()];
-        let mut at = row * stride + x;
-        let mut place = Edgel::packed(x as isize, (rows.start + row - MARGIN) as isize);
+        let (x, row) = (at as u32 % stride as u32, at as u32 / stride as u32);
+        let mut place = Edgel::packed(x as isize, (rows.start + row as usize - MARGIN) as isize);
         loop {
             out.push(Edgel(place | u64::from(pixels[at])));
             let Some(&(jump, shift)) =
@@ -112,35 +112,31 @@ pub fn trace(
 
     let mut pieces = Pieces::default();
     for (row, inwards) in [(MARGIN, 1), (MARGIN + rows.len() - 1, -1)] {
-        for (arriving, _) in arriving.iter().zip(STEPS).filter(|(_, step)| step.1 == inwards) {
-            for (word, &bits) in arriving[row * row_words..][..row_words].iter().enumerate() {
-                for bit in set_bits(bits) {
-                    follow(word * 64 + bit, row, next, &mut pieces.sequels.edgels);
+        let words = row * row_words..(row + 1) * row_words;
+        for (mask, _) in links.arriving.iter().zip(STEPS).filter(|(_, step)| step.1 == inwards) {
+            for word in words.clone() {
+                for bit in set_bits(mask[word]) {
+                    follow(word * 64 + bit, &mut links.next, &mut pieces.sequels.edgels);
                     pieces.sequels.finish(1);
                 }
             }
         }
     }
-    // Paths first. Whatever is long and still linked after them lies on a loop.
-    for loops in [false, true] {
-        for row in MARGIN..MARGIN + rows.len() {
-            for word in 0..row_words {
-                let at = row * row_words + word;
-                let starts = long[at] & if loops { linked(next, at) } else { !entered[at] };
-                for bit in set_bits(starts) {
-                    if next[at * 64 + bit] == END {
-                        continue;
-                    }
-                    follow(word * 64 + bit, row, next, &mut whole.edgels);
-                    if whole.edgels.last().is_some_and(|last| rows.contains(&(last.y() as usize))) {
-                        whole.finish(min_edgels);
-                    } else {
-                        pieces.heads.edgels.extend(whole.edgels.drain(whole.open_from()..));
-                        pieces.heads.finish(1);
-                    }
-                }
-            }
+    let mut words = MARGIN * row_words..(MARGIN + rows.len()) * row_words;
+    for start in links.path_starts(words.clone()) {
+        follow(start as usize, &mut links.next, &mut whole.edgels);
+        if whole.edgels.last().is_some_and(|last| rows.contains(&(last.y() as usize))) {
+            whole.finish(min_edgels);
+        } else {
+            pieces.heads.edgels.extend(whole.edgels.drain(whole.open_from()..));
+            pieces.heads.finish(1);
         }
+    }
+    // Whatever is long and still linked lies on a loop.
+    while let Some(start) = links.first_linked(words.clone()) {
+        follow(start, &mut links.next, &mut whole.edgels);
+        whole.finish(min_edgels);
+        words.start = start / 64;
     }
     pieces
 }

@@ -63,12 +63,14 @@ pub fn fold_lines(lines: &[Line], options: &FoldOptions) -> Folded {
         places.grown.sort_unstable();
         places.grown.dedup();
         places.of_grown = Some(folder.sieve(&places.grown));
-        bases = changed.clone();
+        bases = Vec::new();
         for index in changed {
             let (segment, slants) = (folder.lines[index].segment, folder.slants_near(index));
             places.along(segment, folder.reach_of_base(), slants, |other| {
-                if other != index && folder.in_strip(&folder.rays[other], index) {
-                    bases.push(other);
+                if (other != index) & (folder.parts[other] > 0) {
+                    for (base, member) in [(index, other), (other, index)] {
+                        bases.extend(folder.in_strip(&folder.rays[base], member).then_some(base));
+                    }
                 }
             });
         }

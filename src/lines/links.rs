@@ -43,9 +43,9 @@ pub struct Links {
     /// For each step, the pixels that it leads to.
     pub arriving: [Vec<u64>; 8],
     /// The pixels that a link leads to.
-    pub entered: Vec<u64>,
+    entered: Vec<u64>,
     /// The pixels from which enough links follow, or whose path leaves the band.
-    pub long: Vec<u64>,
+    long: Vec<u64>,
     /// For each step, the pixels that would take it; scratch once rivals are settled.
     chosen: [Vec<u64>; 8],
     spare: Vec<u64>,
@@ -67,6 +67,46 @@ impl Links {
             self.settle_rivals(row, inner(3));
             self.measure(simd, row, inner(MARGIN), min_links);
         });
+    }
+
+    /// The first pixels of the long paths that begin in `words`.
+    pub fn path_starts(&self, words: Range<usize>) -> Vec<u32> {
+        let (mut starts, mut count) = (Vec::new(), 0);
+        for (word, (long, entered)) in
+            words.clone().zip(self.long[words.clone()].iter().zip(&self.entered[words]))
+        {
+            if starts.len() < count + 65 {
+                starts.resize(2 * count + 1024, 0);
+            }
+            // Few words hold more than two, so the first two are taken without a branch.
+            let mut bits = long & !entered;
+            loop {
+                for _ in 0..2 {
+                    starts[count] = word as u32 * 64 + bits.trailing_zeros();
+                    count += usize::from(bits != 0);
+                    bits &= bits.wrapping_sub(1);
+                }
+                if bits == 0 {
+                    break;
+                }
+            }
+        }
+        starts.truncate(count);
+        starts
+    }
+
+    /// The first long pixel in `words` whose link is still there.
+    pub fn first_linked(&self, words: Range<usize>) -> Option<usize> {
+        dispatch!(Level::new(), simd => {
+            let steps = self.next.as_chunks::<64>().0[words.clone()].iter();
+            for (word, (steps, long)) in words.clone().zip(steps.zip(&self.long[words])) {
+                let bits = long & u8x64::load_array_ref(simd, steps).simd_ne(END).to_bitmask();
+                if bits != 0 {
+                    return Some(word * 64 + bits.trailing_zeros() as usize);
+                }
+            }
+            None
+        })
     }
 
     /// Each pixel chooses its best neighbour ahead that has a like gradient.
@@ -174,11 +214,4 @@ impl Links {
         }
         std::mem::swap(&mut self.long, &mut self.spare);
     }
-}
-
-/// The pixels of one word of a mask whose link in `next` is not [`END`].
-#[inline(always)]
-pub fn linked(next: &[u8], word: usize) -> u64 {
-    let steps = &next[word * 64..][..64];
-    dispatch!(Level::baseline(), simd => u8x64::from_slice(simd, steps).simd_ne(END).to_bitmask())
 }

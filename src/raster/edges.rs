@@ -58,6 +58,8 @@ pub struct EdgeMap {
     pub sectors: Vec<u8>,
     /// [`EdgePixel`]s; meaningless where there is no edge.
     pub pixels: Vec<u16>,
+    /// How many vectors cover the width.
+    blocks: usize,
     padded_row: Vec<u8>,
     /// For each channel and the last five rows: the row smoothed, and differentiated.
     filtered: Vec<Lanes>,
@@ -75,13 +77,13 @@ impl EdgeMap {
     /// picture are never edges, and neither are those whose magnitude is not above `threshold`.
     pub fn fill(&mut self, level: Level, source: &impl Source, rows: Range<isize>, threshold: i16) {
         let stride = (source.size().0 + 1).next_multiple_of(64);
-        self.stride = stride;
+        (self.stride, self.blocks) = (stride, source.size().0.div_ceil(LANES));
         self.sectors.resize(rows.len() * stride, 0);
         self.pixels.resize(rows.len() * stride, 0);
         self.padded_row.resize(stride + 4, 0);
-        self.filtered.resize(source.gains().len() * 10 * stride / LANES, Lanes::default());
+        self.filtered.resize(source.gains().len() * 10 * self.blocks, Lanes::default());
         self.magnitudes.resize(3 * stride + 2, 0);
-        self.directions.resize(3 * stride / LANES, Lanes::default());
+        self.directions.resize(3 * self.blocks, Lanes::default());
         dispatch!(level, simd => self.sweep(simd, source, rows, threshold));
     }
 
@@ -124,7 +126,7 @@ impl EdgeMap {
 
     #[inline(always)]
     fn filter_row<S: Simd>(&mut self, simd: S, slot: usize) {
-        let blocks = self.stride / LANES;
+        let blocks = self.blocks;
         let (smoothed, sloped) =
             self.filtered[2 * slot * blocks..][..2 * blocks].split_at_mut(blocks);
         let windows = self.padded_row.windows(LANES + 4).step_by(LANES);
@@ -143,7 +145,7 @@ impl EdgeMap {
 
     #[inline(always)]
     fn differentiate<S: Simd>(&mut self, simd: S, gains: &[i16], step: usize) {
-        let (stride, blocks) = (self.stride, self.stride / LANES);
+        let (stride, blocks) = (self.stride, self.blocks);
         let magnitudes = self.magnitudes[1 + step % 3 * stride..][..stride].as_chunks_mut().0;
         let directions = &mut self.directions[step % 3 * blocks..][..blocks];
         for (channel, &gain) in gains.iter().enumerate() {
@@ -175,7 +177,7 @@ impl EdgeMap {
     /// Keeps the maxima of the row before the one that was differentiated last.
     #[inline(always)]
     fn thin<S: Simd>(&mut self, simd: S, step: usize, out: usize, threshold: i16) {
-        let (stride, blocks) = (self.stride, self.stride / LANES);
+        let (stride, blocks) = (self.stride, self.blocks);
         let row = |age: usize| &self.magnitudes[(step + 3 - age) % 3 * stride..][..stride + 2];
         let (above, middle, below) = (row(2), row(1), row(0));
         let directions = &self.directions[(step + 2) % 3 * blocks..][..blocks];

@@ -1,7 +1,7 @@
 //! Coterminations and L junctions (sections 2.7 and 2.8).
 
 use super::Thresholds;
-use crate::geometry::{Grid, Point, Ray};
+use crate::geometry::{Point, Ray, Segment, Sieve, Span, slant};
 
 /// One end of a line: twice the line's index for its start, and one more for its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,11 +35,15 @@ pub fn corners(rays: &[Ray], thresholds: &Thresholds) -> Vec<Corner> {
     let reach = thresholds.neighbourhood;
     let least_sine = (thresholds.cotermination_angle.to_radians().sin() - 1e-12).max(1e-9);
     let most_cosine = thresholds.l_angle.to_radians().sin();
-    let grid = Grid::of_points(rays.iter().map(|ray| ray.start), 3.0 * reach.max(1.0));
+    let ends: Vec<Segment> = rays.iter().map(|ray| Segment::dot(ray.start)).collect();
+    let slants: Vec<u8> = rays.iter().step_by(2).map(|ray| slant(ray.unit)).collect();
+    let sieve = Sieve::new(&ends, 48.0 + reach, |end| [slants[end / 2]]);
+    let from_square = (90.0 - thresholds.cotermination_angle).to_radians();
     let mut found = Vec::new();
     for (first, a) in rays.iter().enumerate() {
         let known = found.len();
-        grid.near(a.start, reach, |second| {
+        let across = Span::of_slants(slants[first / 2].wrapping_add(128), from_square);
+        sieve.along(ends[first], reach, [across], |second| {
             let b = &rays[second];
             let apart = b.start - a.start;
             // Equations 7 and 8.
