@@ -64,7 +64,7 @@ def _by_strips(shape: tuple[int, ...], compute: Callable[[slice], NDArray[Any]])
 
 def is_ordinary(array: NDArray[Any]) -> bool:
     """Whether a glance at a few pixels shows bytes that need no scaling."""
-    return bool(array.dtype == np.uint8 and array[::37, ::41].max() > 1)
+    return bool(array.dtype == np.uint8 and (array.item(-1) > 1 or array[::37, ::41].max() > 1))
 
 
 def _to_bytes(array: NDArray[Any], value_range: tuple[float, float] | None) -> Pixels:

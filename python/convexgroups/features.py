@@ -1,6 +1,7 @@
 """A photo's feature vector, and the settings that two vectors must share to be compared."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -58,9 +59,10 @@ class Weights:
 
     def __call__(self, statistics: Floats) -> Floats:
         # Saturation draws the clear cases of a class together, which is what few examples need.
-        axes = np.tanh((statistics @ self._slopes + self._biases) / 2)
-        man_made = (1 + axes[0]) * min(1, statistics[self._density] / SPARSE_DENSITY)
-        built_up = BUILT_UP_WEIGHT * axes[1] * man_made / 2
+        first, second = (statistics @ self._slopes + self._biases).tolist()
+        fade = min(1, statistics.item(self._density) / SPARSE_DENSITY)
+        man_made = (1 + math.tanh(first / 2)) * fade
+        built_up = BUILT_UP_WEIGHT * math.tanh(second / 2) * man_made / 2
         return np.concatenate(([man_made, built_up], statistics[self._plain] * self._scales))
 
 

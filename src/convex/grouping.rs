@@ -166,9 +166,8 @@ impl Collector<'_> {
             return None;
         }
         let last = self.search.extended(chain, link);
-        let on_first = chain[1].link.junction.exit.min(self.search.ray(&chain[0]).length)
-            - link.junction.entry.max(0.0);
-        let covered = last.covered + on_first.max(0.0);
+        let covered = last.covered
+            + self.search.ray(&chain[0]).within(link.junction.entry, chain[1].link.junction.exit);
         let mut members: Vec<u32> = chain.iter().map(|step| step.link.to).collect();
         let lowest = (0..members.len()).min_by_key(|&i| members[i])?;
         members.rotate_left(lowest);

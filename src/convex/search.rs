@@ -4,7 +4,7 @@
 //! following and collects the chains that close.
 
 use super::{Graph, Link};
-use crate::geometry::{Ray, greater, lesser};
+use crate::geometry::{Ray, greater};
 use std::f64::consts::TAU;
 
 /// How far a chain of noisy segments may be from convex.
@@ -26,6 +26,8 @@ pub struct Step {
     /// The length of outline since the first junction that segments cover, and that they do not.
     pub covered: f64,
     pub gaps: f64,
+    /// The sum over the links so far.
+    pub affinity: f32,
     greatest_turn: f64,
     /// The links from here that are still to be tried.
     untried: (u32, u32),
@@ -90,8 +92,7 @@ impl Search<'_> {
     pub fn extended(&self, chain: &[Step], link: &Link) -> Step {
         let last = &chain[chain.len() - 1];
         let (length, junction) = (self.ray(last).length, &link.junction);
-        let used =
-            greater(lesser(junction.exit, length) - greater(last.link.junction.entry, 0.0), 0.0);
+        let used = self.ray(last).within(last.link.junction.entry, junction.exit);
         let turn = last.turn + link.turn;
         Step {
             link: *link,
@@ -99,6 +100,7 @@ impl Search<'_> {
             covered: last.covered + if chain.len() > 1 { used } else { 0.0 },
             gaps: last.gaps + greater(junction.exit - length, 0.0) + greater(-junction.entry, 0.0),
             greatest_turn: greater(last.greatest_turn, turn),
+            affinity: last.affinity + link.affinity,
             untried: (0, 0),
         }
     }

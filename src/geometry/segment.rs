@@ -138,6 +138,12 @@ impl Ray {
         lesser(high, self.length) - greater(low, 0.0)
     }
 
+    /// How much of the segment lies between two distances from its start.
+    #[inline]
+    pub fn within(&self, from: f64, to: f64) -> f64 {
+        greater(lesser(to, self.length) - greater(from, 0.0), 0.0)
+    }
+
     /// How far from the start the other line crosses this one. Not finite for parallel lines.
     #[inline]
     pub fn crossing(&self, other: &Self) -> f64 {

@@ -61,8 +61,11 @@ fn convert_all<T: Copy>(
 /// Row `y` of the picture resized vertically, in the high bytes of `sums`.
 #[inline(always)]
 fn blend_rows(image: &Image, down: &Filter, y: usize, sums: &mut [u16]) {
-    sums.fill(128);
-    for (tap, &weight) in down.weights[y * down.taps..][..down.taps].iter().enumerate() {
+    let weights = &down.weights[y * down.taps..][..down.taps];
+    for (sum, &value) in sums.iter_mut().zip(image.row(down.firsts[y])) {
+        *sum = 128 + u16::from(value) * weights[0];
+    }
+    for (tap, &weight) in weights.iter().enumerate().skip(1) {
         if weight > 0 {
             for (sum, &value) in sums.iter_mut().zip(image.row(down.firsts[y] + tap)) {
                 *sum += u16::from(value) * weight;

@@ -2,10 +2,11 @@
 
 use super::closings::Candidate;
 use super::closings::{Closing, Closings};
-use super::junctions::{graph, longest_gap};
+use super::junctions::graph;
+use super::offers::longest_gap;
 use super::strokes::{Strokes, work_size};
 use crate::convex::{Guide, Junction, Link, Search, Stats, Step, Tolerance};
-use crate::geometry::{Point, Segment, signed_area};
+use crate::geometry::{Point, Segment, greater, lesser, signed_area};
 use crate::raster::ColourPlane;
 use std::f64::consts::{PI, TAU};
 
@@ -37,9 +38,8 @@ pub fn candidates(plane: &ColourPlane, level: usize) -> (Vec<Candidate>, Stats) 
         search: &search,
         border: 2 * strokes.border as u32,
         visits: vec![Visits { start: u32::MAX, entry: 0.0, count: 0 }; graph.rays.len()],
-        costs: Vec::new(),
         corners: Vec::new(),
-        closings: Closings::default(),
+        closings: Closings::with_capacity(graph.rays.len()),
     };
     let (mut stats, mut chain) = (Stats::default(), Vec::new());
     // Long lines bound more shapes, so they get more of the level's budget.
@@ -75,7 +75,7 @@ impl Visits {
     #[inline]
     fn like(&self, start: u32, link: &Link) -> u32 {
         let same = (self.start == start)
-            & ((self.entry - link.junction.entry.max(0.0) as f32).abs() < SAME_PLACE);
+            & ((self.entry - greater(link.junction.entry, 0.0) as f32).abs() < SAME_PLACE);
         self.count * u32::from(same)
     }
 }
@@ -86,8 +86,6 @@ struct Collector<'a> {
     border: u32,
     /// For each oriented segment.
     visits: Vec<Visits>,
-    /// The summed cost of the chain's links, at each depth.
-    costs: Vec<f32>,
     corners: Vec<Point>,
     closings: Closings,
 }
@@ -99,11 +97,9 @@ impl Guide for Collector<'_> {
         // A chain starts at its longest line, so each outline is searched from one start only.
         let fresh = (link.to / 2 > start / 2)
             & (self.visits[link.to as usize].like(start, link) < MAX_VISITS);
-        fresh && {
-            let before = if chain.len() > 1 { self.costs[chain.len() - 1] } else { 0.0 };
-            // A chain may have a poor junction, but not poor ones throughout.
-            f64::from(before - link.affinity) < 1.5 + 0.6 * chain.len() as f64
-        }
+        // A chain may have a poor junction, but not poor ones throughout.
+        let cost = -(chain[chain.len() - 1].affinity + link.affinity);
+        fresh & (f64::from(cost) < 1.5 + 0.6 * f64::from(chain.len() as u32))
     }
 
     #[inline]
@@ -113,12 +109,10 @@ impl Guide for Collector<'_> {
             let visits = &mut self.visits[last.link.to as usize];
             *visits = Visits {
                 start,
-                entry: last.link.junction.entry.max(0.0) as f32,
+                entry: greater(last.link.junction.entry, 0.0) as f32,
                 count: visits.like(start, &last.link) + 1,
             };
         }
-        self.costs.resize(chain.len() - 1, 0.0);
-        self.costs.push(self.costs[chain.len() - 2] - last.link.affinity);
         let (first, length) = (search.ray(&chain[0]).length, search.ray(last).length);
         if last.gaps > MAX_GAP_SHARE * (first + last.covered + length) {
             return false;
@@ -146,18 +140,18 @@ impl Collector<'_> {
             & (-entry < longest_gap(first.length))
             & (link.junction.offset < 2.0)
             && search.closes(chain, &link);
-        let mut gaps = step.gaps + (exit - last.length).max(0.0) + (-entry).max(0.0);
+        let mut gaps = step.gaps + greater(exit - last.length, 0.0) + greater(-entry, 0.0);
         if !meets {
-            let convex =
-                first.across(last.end()).min(last.across(first.start)) > -search.tolerance.distance;
+            let convex = lesser(first.across(last.end()), last.across(first.start))
+                > -search.tolerance.distance;
             if !convex || step.link.to >= self.border {
                 return;
             }
             (exit, entry, gaps) = (last.length, 0.0, step.gaps + last.end().distance(first.start));
         }
         let covered = step.covered
-            + (exit.min(last.length) - step.link.junction.entry.max(0.0)).max(0.0)
-            + (chain[1].link.junction.exit.min(first.length) - entry.max(0.0)).max(0.0);
+            + last.within(step.link.junction.entry, exit)
+            + first.within(entry, chain[1].link.junction.exit);
         let coverage = covered / (covered + gaps);
         if coverage < MIN_COVERAGE {
             return;
@@ -177,13 +171,13 @@ impl Collector<'_> {
             let ray = search.ray(&chain[index]);
             let from = if index == 0 { entry } else { chain[index].link.junction.entry };
             let to = chain.get(index + 1).map_or(exit, |next| next.link.junction.exit);
-            (ray, from.max(0.0), to.min(ray.length))
+            (ray, greater(from, 0.0), lesser(to, ray.length))
         };
         let own = || (0..chain.len()).filter(|&index| chain[index].link.to < self.border).map(used);
         let per_length = 1.0 / (0.3 * area.sqrt());
         let tails: f64 = own()
             .map(|(ray, from, to)| {
-                (from * per_length).min(1.0) + ((ray.length - to) * per_length).min(1.0)
+                lesser(from * per_length, 1.0) + lesser((ray.length - to) * per_length, 1.0)
             })
             .sum();
         let closing = Closing {
@@ -191,7 +185,7 @@ impl Collector<'_> {
             perimeter: covered + gaps,
             coverage,
             tails: (tails / 8.0).min(1.0),
-            link_cost: f64::from(self.costs[chain.len() - 1]) / (chain.len() - 1) as f64,
+            link_cost: f64::from(-step.affinity) / (chain.len() - 1) as f64,
             on_border: own().count() < chain.len(),
         };
         let segments = own()

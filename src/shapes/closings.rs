@@ -3,7 +3,7 @@
 //! A grid or a facade closes tens of thousands of chains, so nothing here allocates for one.
 
 use crate::geometry::{Bounds, Point, Polygon, Segment, point};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::ops::Range;
 
 /// Below this, an outline is not kept even if there is room.
@@ -53,7 +53,6 @@ struct Entry {
     segments: Range<usize>,
 }
 
-#[derive(Default)]
 pub struct Closings {
     pub offered: u64,
     entries: Vec<Entry>,
@@ -64,6 +63,17 @@ pub struct Closings {
 }
 
 impl Closings {
+    /// With room for about `count` outlines.
+    pub fn with_capacity(count: usize) -> Self {
+        Self {
+            offered: 0,
+            entries: Vec::with_capacity(count),
+            corners: Vec::with_capacity(8 * count),
+            segments: Vec::with_capacity(8 * count),
+            known: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher),
+        }
+    }
+
     /// Keeps an outline, unless it has little promise or a better one is nearly the same.
     #[inline]
     pub fn offer(

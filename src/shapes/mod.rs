@@ -9,6 +9,7 @@ mod find;
 mod footprint;
 mod junctions;
 mod lanes;
+mod offers;
 mod overlaps;
 mod probe;
 mod pyramid;
