@@ -78,6 +78,15 @@ def test_a_drawn_outline_gives_its_centre_line_once(width, sides):
     assert corner_error(group, 2 * QUAD) < 0.7
 
 
+@pytest.mark.parametrize(("scale", "width"), [(8, 1), (12, 1), (12, 2), (25, 2), (25, 5)])
+@pytest.mark.parametrize("sides", [None, 4])
+def test_a_hairline_in_a_large_scan_gives_its_centre_line(scale, width, sides):
+    scan, corners = np.full((240 * scale, 320 * scale), 235, np.uint8), np.rint(scale * QUAD)
+    cv2.polylines(scan, [corners.astype(np.int32)], True, 20, width, cv2.LINE_AA)
+    (group,) = cg.find_groups(scan, sides=sides)
+    assert corner_error(group, corners) < 1
+
+
 @pytest.mark.parametrize("radius", [12, 30, 100])
 def test_a_disc_has_its_true_area(radius):
     (group,) = cg.find_groups(painted(disc(160, 120, radius)))

@@ -132,7 +132,9 @@ fn finish(
         });
         accept(&|polygon| {
             let radius = 2.0 * polygon.area() / polygon.perimeter();
-            photo.centre_line(polygon, (0.14 * radius).clamp(6.0, 16.0).min(0.5 * radius), curves)
+            let widest = (0.14 * radius).clamp(6.0, 16.0).min(0.5 * radius);
+            let hairline = || (step > 1.0).then(|| photo.hairline(polygon, curves)).flatten();
+            photo.centre_line(polygon, widest, curves).or_else(hairline)
         });
     }
 

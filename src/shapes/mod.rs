@@ -5,6 +5,7 @@ mod candidates;
 mod closings;
 mod context;
 mod cues;
+mod drawn_lines;
 mod find;
 mod footprint;
 mod junctions;

@@ -2,11 +2,10 @@
 
 use super::lanes::Picture;
 use super::probe::{self, Fit, Probing};
-use super::strokes::{Colour, colour_distance};
 use crate::geometry::{Point, Polygon, Segment, point};
 
 /// With less support than this, a side stays where it was.
-const MIN_SUPPORT: f64 = 0.2;
+pub const MIN_SUPPORT: f64 = 0.2;
 
 /// A picture, and its size relative to the one that outlines are given in.
 pub struct View<'a, P> {
@@ -44,12 +43,12 @@ impl<P: Picture> View<'_, P> {
         })
     }
 
-    fn sides<'a>(&self, polygon: &'a Polygon) -> impl Iterator<Item = Segment> + 'a {
+    pub fn sides<'a>(&self, polygon: &'a Polygon) -> impl Iterator<Item = Segment> + 'a {
         let scale = self.scale;
         polygon.edges().map(move |side| side.map(|p| p.rescaled(scale)))
     }
 
-    fn on_border(&self, side: Segment) -> bool {
+    pub fn on_border(&self, side: Segment) -> bool {
         let (width, height) = self.picture.size();
         let outside = |a: f64, b: f64, size: usize| a.max(b) < 0.0 || a.min(b) > size as f64 - 1.0;
         outside(side.start.x, side.end.x, width) || outside(side.start.y, side.end.y, height)
@@ -78,7 +77,7 @@ impl<P: Picture> View<'_, P> {
     }
 
     /// The polygon whose sides lie on `lines`.
-    fn joined(
+    pub fn joined(
         &self,
         lines: impl DoubleEndedIterator<Item = Segment> + Clone,
         curves: bool,
@@ -98,84 +97,4 @@ impl<P: Picture> View<'_, P> {
         });
         Polygon::hull(corners.collect())
     }
-
-    /// If the outline runs along one edge of a drawn line at most `widest` pixels wide, the line's middle.
-    pub fn centre_line(&self, polygon: &Polygon, widest: f64, curves: bool) -> Option<Polygon> {
-        const STEPS: usize = 12;
-        let sides: Vec<Segment> = self.sides(polygon).collect();
-        let spacing = widest * self.scale.x / (STEPS - 3) as f64;
-        let offsets: [f64; 2 * STEPS + 1] =
-            std::array::from_fn(|i| (i as f64 - STEPS as f64) * spacing);
-        let perimeter: f64 =
-            sides.iter().filter(|&&side| !self.on_border(side)).map(|side| side.length()).sum();
-        let (mut widths, mut plain) = (Vec::with_capacity(sides.len()), 0.0);
-        for &side in &sides {
-            let width = stroke_width(&probe::profile(self.picture, side, offsets))
-                .filter(|_| !self.on_border(side));
-            if width.is_none() && !self.on_border(side) {
-                plain += side.length();
-            }
-            if plain > 0.3 * perimeter {
-                return None;
-            }
-            widths.push(width.map(|steps| steps * spacing));
-        }
-        let mut sizes: Vec<f64> = widths.iter().flatten().copied().collect();
-        sizes.sort_by(f64::total_cmp);
-        let usual = *sizes.get(sizes.len() / 2)?;
-        // A line of one or two samples could lie to either side, so it needs a closer look.
-        if usual.abs() < 2.0 * spacing && spacing > 1.0 {
-            return self.centre_line(polygon, 0.4 * widest, curves);
-        }
-        let middles = sides.iter().zip(widths).map(|(&side, width)| {
-            if self.on_border(side) || side.length() < 1.5 {
-                return side;
-            }
-            let shift = side.vector().unit().right() * width.unwrap_or(usual);
-            let (near, guess) =
-                (probe::fit(self.picture, side, self.probing, None), side.map(|p| p + shift));
-            let far = probe::fit(self.picture, guess, self.probing, Some(near.change.map(|c| -c)));
-            let (near, far) = if near.support.min(far.support) > MIN_SUPPORT {
-                (near.line, far.line)
-            } else {
-                (side, guess)
-            };
-            Segment::new(near.start.midpoint(far.start), near.end.midpoint(far.end))
-        });
-        self.joined(middles.collect::<Vec<_>>().into_iter(), curves)
-    }
-}
-
-/// The signed width, in samples, of a stroke that has one edge at the middle of `profile`: a band
-/// of one colour beyond which the colour comes most of the way back.
-fn stroke_width<const N: usize>(profile: &[Colour; N]) -> Option<f64> {
-    let middle = (N / 2) as isize;
-    let towards = |direction: isize| {
-        let at = |steps: isize| profile[(middle + direction * steps) as usize];
-        let ground = at(-3);
-        let (mut depth, mut ink) = (0.0, ground);
-        for steps in 0..=middle - 2 {
-            let distance = colour_distance(at(steps), ground);
-            if distance > depth {
-                (depth, ink) = (distance, at(steps));
-            }
-            let back = colour_distance(at(steps), ink).min(depth - distance);
-            if depth > 8.0 && back > 0.35 * depth {
-                // A wide band must come all the way back, or it is a frame with two outlines.
-                let needed = if steps <= 4 { 0.45 } else { 0.2 };
-                let is_edge = colour_distance(at(1), ground).max(colour_distance(at(2), ground))
-                    > 0.5 * depth
-                    || steps <= 2;
-                let returns = colour_distance(at(steps + 2), ground) < needed * depth;
-                return (is_edge && returns)
-                    .then_some((depth, direction as f64 * (steps as f64 - 0.3)));
-            }
-        }
-        None
-    };
-    [1, -1]
-        .into_iter()
-        .filter_map(towards)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, width)| width)
 }
