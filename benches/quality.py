@@ -83,7 +83,9 @@ def chart(path, panels):
         for name, place in points.items():
             colour = "#d1342f" if name == OURS else "#555555"
             axes.scatter(*place, color=colour)
-            offset = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+            # LSD scores the same as its neighbour, so its name goes below.
+            height = -15 if name == "LSD" else 7
+            offset = {"xytext": (0, height), "textcoords": "offset points", "ha": "center"}
             axes.annotate(name, place, color=colour, **offset)
         axes.set(title=title, xlabel="milliseconds a photo, one thread", ylabel=measure)
         axes.set_xscale("log")

@@ -6,7 +6,6 @@ A time is the best of a few tries, averaged over the inputs, on one thread unles
 """
 
 import argparse
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -15,12 +14,14 @@ import cv2
 import numpy as np
 
 import convexgroups as cg
-import speed_of_index
 from line_peers import edge_drawing, lsd
-from measuring import COMMAND, extra_megabytes, milliseconds, print_table, process_milliseconds
+from measuring import extra_megabytes, milliseconds, print_table
 from photo_sets import grey, line_sets
 from shape_peers import sweep
-from speed_inputs import KINDS, Inputs, decode
+from speed_inputs import KINDS, Inputs
+from speed_of_calls import other_calls
+from speed_of_commands import commands
+from speed_of_index import index
 
 detect = partial(cg.detect_segments, threads=1)
 find = partial(cg.find_groups, threads=1)
@@ -57,7 +58,7 @@ def kinds(inputs):
     """The ratio to the peer on each kind and size of input, and the distance to the floor."""
 
     def rows():
-        for size in ((256, 192), (640, 480), (4000, 3000), (8000, 6000)):
+        for size in ((64, 48), (256, 192), (640, 480), (4000, 3000), (8000, 6000)):
             for kind in KINDS:
                 colour, repeats = inputs.of_kind(kind, size), 5 if size[0] < 1000 else 2
                 detectors = [detect, edge_drawing, cv2.spatialGradient]
@@ -130,64 +131,9 @@ def growth(inputs):
     print_table(["Measure", "Figure"], figures)
 
 
-def other_calls(inputs):
-    def times(photo, folder):
-        groups, lines = find(photo, min_score=0, limit=100), detect(photo)
-        quad = np.array([[0.2, 0.1], [0.8, 0.2], [0.9, 0.9], [0.1, 0.8]]) * photo.shape[1::-1]
-        calls = {
-            "`fold_lines`": lambda _: cg.fold_lines(lines),
-            "`group_segments`": lambda _: group(lines),
-            "`group_by_coverage`": lambda _: cg.group_by_coverage(lines, threads=1),
-            "`analyze_structure`": partial(cg.analyze_structure, threads=1),
-            "`classify`": partial(cg.classify, threads=1),
-            "`find_groups`, `sides=4`": partial(find, sides=4),
-            "`crop`": lambda _: cg.crop(photo, quad),
-            "`draw`, all segments": lambda _: cg.draw(photo, lines),
-            "`draw`, 100 groups": lambda _: cg.draw(photo, groups),
-            "`labels`, 100 groups": lambda _: groups.labels(),
-            "`save` as JSON, 100 groups": lambda _: groups.save(f"{folder}/a.json"),
-            "`save` as COCO, 100 groups": lambda _: groups.save(f"{folder}/a.json", "coco"),
-        }
-        return dict(zip(calls, milliseconds(list(calls.values()), [photo])[:, 0], strict=True))
-
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = (times(p, folder) for p in (inputs.small[0], inputs.twelve_megapixels[0]))
-    print_table(["Call", "640x480, ms", "12 MP, ms"], ((n, small[n], large[n]) for n in small))
-
-
-def commands(inputs):
-    def rows(folder):
-        small, large = inputs.small_files[0], inputs.write_jpegs(folder / "large", 16)
-        bare = [sys.executable, "-c", "import numpy, PIL.Image"]
-        for words in (["find"], ["find", "-o", folder], ["segments"], ["structure"]):
-            own, other = process_milliseconds([COMMAND, *words, small], bare, repeats=9)
-            name = " ".join(words[:2])
-            yield (
-                f"`{name}`, one small photo",
-                own,
-                "importing numpy and Pillow",
-                other,
-                own / other,
-            )
-        files = sorted(large.iterdir())
-        for words in (["find", "--json"], ["segments"], ["structure"]):
-            (own,) = process_milliseconds([COMMAND, *words, "--threads=1", large])
-            other = milliseconds([decode], files).sum()
-            yield (
-                f"`{' '.join(words)}`, 16 JPEGs of 12 MP",
-                own,
-                "decoding them",
-                other,
-                own / other,
-            )
-
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(["Command", "ms", "Against", "Its ms", "Ratio"], rows(Path(folder)))
-
-
 TABLES = {
     table.__name__: table
-    for table in (peers, kinds, two_threads, growth, other_calls, commands, speed_of_index.index)
+    for table in (peers, kinds, two_threads, growth, other_calls, commands, index)
 }
 
 

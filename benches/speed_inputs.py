@@ -9,7 +9,7 @@ from PIL import Image
 
 from photo_sets import grey, photos_in, resized, rgb, shape_photos
 
-KINDS = ("photo", "drawing", "noise", "grid")
+KINDS = ("photo", "drawing", "noise", "grid", "blank")
 
 
 def decode(path):
@@ -54,6 +54,8 @@ class Inputs:
             return line_drawing(size)
         if kind == "noise":
             return np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
+        if kind == "blank":
+            return np.full((height, width, 3), 200, np.uint8)
         is_line = (np.arange(height)[:, None] % 16 < 2) | (np.arange(width) % 16 < 2)
         return np.dstack([np.where(is_line, 30, 220).astype(np.uint8)] * 3)
 

@@ -78,6 +78,7 @@ struct Neighbours<'a> {
     columns: [Vec<f64>; 6],
 }
 
+/// Columns are read in whole vectors of this many, which spares a slow scalar tail.
 const LANES: usize = 4;
 
 impl<'a> Neighbours<'a> {

@@ -91,6 +91,7 @@ impl Grid {
         while columns * rows > room {
             *(if columns > rows { &mut columns } else { &mut rows }) /= 2;
         }
+        // Coordinates are rounded, so the origin is the middle of the first cell.
         let origin =
             if segments.is_empty() { Point::default() } else { bounds.grown(-0.49 * cell).low };
         let layout = Layout { origin, per_pixel: 1.0 / cell, columns, rows };

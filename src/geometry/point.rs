@@ -1,5 +1,6 @@
 //! Points and axis-aligned boxes.
 
+use super::{greater, lesser};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -13,25 +14,6 @@ pub struct Point {
 #[inline]
 pub const fn point(x: f64, y: f64) -> Point {
     Point { x, y }
-}
-
-/// One instruction on x86, where `min` takes three to pass over NaN. Given NaN, it returns `b`.
-#[inline(always)]
-pub fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-/// As [`lesser`], for `max`.
-#[inline(always)]
-pub fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-/// The nearest whole number, of a value within ±2⁵¹. A cast takes six instructions to saturate.
-#[inline(always)]
-pub fn rounded(value: f64) -> i64 {
-    const SHIFT: f64 = (3_u64 << 51) as f64;
-    ((value + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
 }
 
 impl Point {

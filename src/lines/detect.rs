@@ -5,6 +5,7 @@
 
 use super::Line;
 use super::chains::{Chains, Seams, trace};
+use super::fit::Fitter;
 use super::links::{Links, MARGIN};
 use super::regions::Regions;
 use crate::parallel;
@@ -29,7 +30,7 @@ impl Default for DetectOptions {
     }
 }
 
-/// A band's three bytes a pixel should stay in a core's own cache.
+/// A band's buffers should stay near a core's own cache.
 const BAND_PIXELS: usize = 160_000;
 /// With fewer rows, too much of the work is margins and seams.
 const MIN_BAND_ROWS: usize = 96;
@@ -42,6 +43,7 @@ struct Scratch {
     links: Links,
     chains: Chains,
     regions: Regions,
+    fitter: Fitter,
 }
 
 thread_local! {
@@ -81,10 +83,10 @@ fn detect_in_bands(
         ((options.min_length * std::f64::consts::FRAC_1_SQRT_2).ceil() as usize).max(3);
     let bands = height.div_ceil(band_rows);
     let lines_of = |gather: &mut dyn FnMut(&mut EdgeMap, &mut Links, &mut Chains)| {
-        SCRATCH.with_borrow_mut(|Scratch { map, links, chains, regions }| {
+        SCRATCH.with_borrow_mut(|Scratch { map, links, chains, regions, fitter }| {
             chains.clear();
             gather(map, links, chains);
-            regions.fit(level, chains, options)
+            fitter.lines(level, chains, regions, options)
         })
     };
 

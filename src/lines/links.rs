@@ -126,7 +126,7 @@ impl Links {
                     let from = (dy + 1) as usize * map.stride + (dx + 1) as usize;
                     let other = u8x64::from_slice(simd, &around[from..][..64]);
                     let turn: i8x64<S> = ((other + lift) & (NOT_EDGE | 15)).bitcast();
-                    let unlike = turn.simd_gt(2 * MAX_TURN as i8).select(none, none ^ none);
+                    let unlike = turn.simd_gt(2 * MAX_TURN as i8).select(none, !none);
                     let table = u8x64::block_splat(u8x16::load_array_ref(simd, ranks));
                     best = best.min(table.swizzle_dyn_within_blocks(sector) | unlike);
                 }

@@ -2,6 +2,7 @@
 
 mod chains;
 mod detect;
+mod fit;
 mod fold;
 mod links;
 mod regions;

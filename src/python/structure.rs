@@ -25,6 +25,7 @@ pub fn analyze_photo<'py>(
     let found = py.detach(|| {
         let found = structure::analyze_photo(&image, size, &thresholds, threads);
         if whole {
+            // Now, while other threads may run.
             found.clusters();
         }
         structure::statistics(&found, size, &mut |_, value| statistics.push(value));

@@ -178,6 +178,22 @@ mod tests {
     }
 
     #[test]
+    fn shuffles_give_exactly_what_the_plain_filter_gives() {
+        for_seeds(60, |rng| {
+            let (width, height, channels) =
+                (rng.usize(1..90), rng.usize(1..9), [1, 3, 4][rng.usize(..3)]);
+            let size = (rng.usize(width.div_ceil(2)..3 * width), rng.usize(1..9));
+            let data: Vec<u8> = (0..width * height * channels).map(|_| rng.u8(..)).collect();
+            let image = Image::new(&data, width, height, channels).unwrap();
+            let (across, down) = (Filter::new(width, size.0), Filter::new(height, size.1));
+            let (mut plain, colour) = (vec![[0; 3]; size.0 * size.1], |r, g, b| [r, g, b]);
+            reduce(&image, &across, &down, 0..size.1, colour, &mut plain);
+            assert!(Shuffles::new(&across).is_some());
+            assert_eq!(resized(&image, size, 1, colour), plain);
+        });
+    }
+
+    #[test]
     fn enlarging_interpolates() {
         let image = Image::new(&[0, 200], 2, 1, 1).unwrap();
         assert_eq!(Plane::grey(&image, (4, 1), 1).data, [0, 50, 150, 200]);

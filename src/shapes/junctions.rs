@@ -18,11 +18,11 @@ pub fn graph(strokes: &Strokes) -> Graph {
     let carried_on =
         |ray: &Ray| Segment::new(ray.at(-extension(ray)), ray.at(ray.length + extension(ray)));
     let extended: Vec<Segment> = rays.iter().step_by(2).map(carried_on).collect();
-    // Each pair is met once, from the shorter line or with the border.
-    let rank = |index: usize| {
-        (1 + 250 * index / strokes.border.max(1)) as u8 * u8::from(index < strokes.border)
-    };
-    let sieve = Sieve::new(&extended, CELL, |index| [rank(index.min(strokes.border))]);
+    // Each pair is met once, from the shorter line, so the sieve passes only earlier lines and the
+    // border.
+    let rank =
+        |index: usize| (255 * index).checked_div(strokes.border).map_or(0, |rank| rank as u8);
+    let sieve = Sieve::new(&extended, CELL, |i| [if i < strokes.border { rank(i) } else { 0 }]);
     let middles: Vec<Middle> =
         rays.iter().step_by(2).map(|ray| Middle::new(ray, extension(ray))).collect();
     let mut offers = Offers::new(strokes, &rays);
