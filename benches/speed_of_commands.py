@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 from measuring import COMMAND, milliseconds, print_table, process_milliseconds
 from speed_inputs import decode
 
@@ -32,10 +34,19 @@ def on_small_photos(files, folder):
 
 
 def on_large_photos(folder):
+    files = sorted(folder.iterdir())
+    script = "import sys, PIL.Image\nfor path in sys.argv[1:]: PIL.Image.open(path).load()"
     for words in (["find", "--json"], ["segments"], ["structure"]):
-        (own,) = process_milliseconds([COMMAND, *words, "--threads=1", folder])
-        other = milliseconds([decode], sorted(folder.iterdir())).sum()
-        yield f"`{' '.join(words)}`, 16 JPEGs of 12 MP", own, "decoding them", other, own / other
+        own, other = process_milliseconds(
+            [COMMAND, *words, "--threads=1", folder], [sys.executable, "-c", script, *files]
+        )
+        name = f"`{' '.join(words)}`, 16 JPEGs of 12 MP"
+        yield name, own, "a process that decodes them", other, own / other
+        if words[0] == "find":
+            Image.core.set_blocks_max(8)
+            other = milliseconds([decode], files).sum()
+            Image.core.set_blocks_max(0)
+            yield "The same", own, "decoding alone, into used memory", other, own / other
 
 
 def commands(inputs):

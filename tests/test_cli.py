@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import convexgroups as cg
 from pictures import QUAD, disc, painted, save
 
 COMMAND = [sys.executable, "-m", "convexgroups"]
@@ -38,6 +39,17 @@ def test_segments(tmp_path, command):
     done = command("segments", "a.png", "--json", "--min-length", 160, "-o", "out")
     assert len(json.loads(done.stdout)["segments"]) == 2
     assert written(tmp_path / "out") == ["a.segments.png"]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_each_jpeg_of_a_folder_gives_its_own_shapes(tmp_path, command, threads):
+    for number, (height, width) in enumerate([(200, 280), (240, 320), (150, 200), (240, 320)]):
+        save(tmp_path / f"{number}.jpg", painted(disc(70 + 9 * number, 70, 40))[:height, :width])
+    lines = command("find", ".", "--json", "--threads", threads).stdout.splitlines()
+    assert len(lines) == 4
+    for photo in map(json.loads, lines):
+        (group,) = cg.find_groups(np.asarray(Image.open(tmp_path / photo["path"])))
+        assert [found["vertices"] for found in photo["groups"]] == [group.vertices.tolist()]
 
 
 def test_count_takes_only_outermost_shapes(tmp_path, command):

@@ -1,6 +1,8 @@
 """Colour JPEGs decoded straight into an array. Copying them out of Pillow costs half as much
 again as decoding, and twice the memory."""
 
+import threading
+
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -12,10 +14,26 @@ SIDEWAYS = (5, 6, 7, 8)
 """Those whose rows then become columns."""
 STRIP_COLUMNS = 128
 
+_spare: threading.local | None = None
+
+
+def reuse_memory() -> None:
+    """From now on, a thread's next photo overwrites its last. Fresh memory adds a fifth to the
+    time of decoding, but only a command, which soon ends, may hold on to so much."""
+    global _spare
+    _spare = threading.local()
+
+
+def _room(height: int, width: int) -> Pixels:
+    size, kept = height * width * 4, vars(_spare) if _spare else {}
+    if len(kept.get("memory", ())) < size:
+        kept["memory"] = np.zeros(size, np.uint8)
+    return np.reshape(kept["memory"][:size], (height, width, 4))
+
 
 def decode_padded(image: Image.Image) -> Pixels:
     """The upright pixels of an RGB file that is not yet loaded, perhaps with a fourth byte each."""
-    array = np.zeros((image.height, image.width, 4), np.uint8)
+    array = _room(image.height, image.width)
     image.im = storage = Image.frombuffer("RGBX", image.size, array, "raw", "RGBX", 0, 1).im
     image.load()
     if image.im is not storage:  # Pillow does not promise to use what it is given.

@@ -68,7 +68,8 @@ def path_of(image: object) -> str | None:
 def load_for_core(image: ImageLike, least_area: float = math.inf) -> tuple[Pixels, tuple[int, int]]:
     """The pixels and the photo's full size.
 
-    Those of a JPEG file may be as few as `least_area`, and may have an unused fourth byte.
+    Those of a JPEG file may be as few as `least_area`, may have an unused fourth byte, and
+    may last only until the thread's next call.
     """
     if (path := path_of(image)) is not None:
         return _from_file(path, least_area, padded=True)

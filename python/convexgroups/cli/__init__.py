@@ -13,6 +13,7 @@ from PIL import Image
 from .. import __version__
 from .._batch import BAD_INPUT, describe
 from .._checks import MAX_PIXELS
+from .._jpeg import reuse_memory
 from .console import complain
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -37,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
 
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+    reuse_memory()
     warnings.filterwarnings("ignore", module="PIL")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
