@@ -47,6 +47,9 @@ def peers(inputs):
             "Structure features, 512 px",
             *versus(lambda p: features([p]), "LSD", lsd, inputs.grey_512),
         )
+        own, *rest = versus(features, "LSD", lambda ps: list(map(lsd, ps)), [inputs.grey_512])
+        count = len(inputs.grey_512)
+        yield "The same, many photos a call", own / count, rest[0], rest[1] / count, rest[2]
         sets = line_sets(inputs.small_grey)
         rivals = lambda s: group(s[1]), "EdgeDrawing", lambda s: edge_drawing(s[0])
         yield "`group_segments`, 800 segments", *versus(*rivals, sets)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
+from operator import mul
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,23 +48,24 @@ SPARSE_DENSITY = 8.0
 
 
 class Weights:
-    """Turns rows of statistics into extended features."""
+    """Turns a photo's statistics into extended features."""
 
     def __init__(self, document: dict[str, dict[str, float]]) -> None:
         names = _core.statistic_names()
-        self._slopes = np.array([[document[axis][name] for axis in AXES] for name in names])
-        self._biases = np.array([document[axis]["bias"] for axis in AXES])
-        self._plain = np.array([names.index(name) for name in PLAIN])
-        self._scales = PLAIN_SPREAD / np.array([document["spread"][name] for name in PLAIN])
+        self._axes = [([document[a][name] for name in names], document[a]["bias"]) for a in AXES]
+        self._plain = [(names.index(n), PLAIN_SPREAD / document["spread"][n]) for n in PLAIN]
         self._density = names.index("density")
 
     def __call__(self, statistics: Floats) -> Floats:
+        # For so few numbers, lists are quicker than NumPy.
+        values = statistics.tolist()
         # Saturation draws the clear cases of a class together, which is what few examples need.
-        first, second = (statistics @ self._slopes + self._biases).tolist()
-        fade = min(1, statistics.item(self._density) / SPARSE_DENSITY)
-        man_made = (1 + math.tanh(first / 2)) * fade
-        built_up = BUILT_UP_WEIGHT * math.tanh(second / 2) * man_made / 2
-        return np.concatenate(([man_made, built_up], statistics[self._plain] * self._scales))
+        first, second = (
+            math.tanh((sum(map(mul, slopes, values)) + bias) / 2) for slopes, bias in self._axes
+        )
+        man_made = (1 + first) * min(1, values[self._density] / SPARSE_DENSITY)
+        built_up = BUILT_UP_WEIGHT * second * man_made / 2
+        return np.array([man_made, built_up, *(values[i] * scale for i, scale in self._plain)])
 
 
 @cache

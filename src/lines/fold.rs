@@ -38,8 +38,8 @@ pub struct Folded {
 /// assert_eq!(folded.lines, [line(0., 40.)]);
 /// ```
 pub fn fold_lines(lines: &[Line], options: &FoldOptions) -> Folded {
-    let lines: Vec<Line> =
-        lines.iter().copied().filter(|l| l.segment.vector().square() > 0.0).collect();
+    let mut lines = lines.to_vec();
+    lines.retain(|line| line.segment.vector().square() > 0.0);
     let rays: Vec<Ray> = lines.iter().map(|line| line.segment.ray()).collect();
     let mut folder = Folder {
         options,
@@ -55,8 +55,10 @@ pub fn fold_lines(lines: &[Line], options: &FoldOptions) -> Folded {
     loop {
         let changed = folder.round(&places, bases);
         if changed.is_empty() {
-            let kept = folder.lines.into_iter().zip(folder.parts).filter(|(_, parts)| *parts > 0);
-            let (lines, parts) = kept.unzip();
+            let Folder { mut lines, mut parts, .. } = folder;
+            let mut each = parts.iter();
+            lines.retain(|_| each.next() != Some(&0));
+            parts.retain(|&parts| parts > 0);
             return Folded { lines, parts };
         }
         places.grown.extend(&changed);
@@ -169,7 +171,7 @@ impl Folder<'_> {
                 covered = (low.min(covered.0), high.max(covered.1));
                 let reach = if next == 1 { self.reach_of_base() } else { self.reach() };
                 places.along(self.lines[member].segment, reach, self.slants_near(base), |other| {
-                    if self.in_strip(&ray, other) & !taken[other] && self.follows_on(member, other)
+                    if !taken[other] && self.in_strip(&ray, other) && self.follows_on(member, other)
                     {
                         taken[other] = true;
                         members.push(other);

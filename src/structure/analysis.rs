@@ -118,7 +118,8 @@ pub fn analyze_lines(segments: Vec<Line>, thresholds: &Thresholds) -> Structure 
     // Equation 1.
     let least =
         thresholds.edge_strength * segments.iter().map(|line| line.strength).fold(0.0, f64::max);
-    let strong: Vec<Line> = segments.iter().filter(|line| line.strength > least).copied().collect();
+    let mut strong = segments.clone();
+    strong.retain(|line| line.strength > least);
     let reach = thresholds.neighbourhood;
     let folded = fold_lines(
         &strong,
