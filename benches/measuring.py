@@ -37,6 +37,7 @@ def extra_megabytes(setup, statement):
 import re, numpy as np, convexgroups as cg
 def kilobytes(field):
     return int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+cg.Index  # Loads the modules, which are not to be counted.
 {setup}
 open("/proc/self/clear_refs", "w").write("5")
 before = kilobytes("VmRSS")
