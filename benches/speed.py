@@ -64,7 +64,9 @@ def kinds(inputs):
         for size in ((64, 48), (256, 192), (640, 480), (4000, 3000), (8000, 6000)):
             for kind in KINDS:
                 colour, repeats = inputs.of_kind(kind, size), 5 if size[0] < 1000 else 2
-                detectors = [detect, edge_drawing, cv2.spatialGradient]
+                # With its own output, the floor would mostly measure the allocator.
+                dx, dy = np.ones((2, size[1], size[0]), np.int16)
+                detectors = [detect, edge_drawing, partial(cv2.spatialGradient, dx=dx, dy=dy)]
                 lines = milliseconds(detectors, [grey(colour)], repeats)[:, 0]
                 shapes = milliseconds([find, sweep], [colour], repeats)[:, 0]
                 name = "{}, {}x{}".format(kind, *size)

@@ -7,6 +7,8 @@ use crate::geometry::{Buckets, Marks, Point, Ray, Segment, Sieve, Span};
 
 /// In pixels of the level.
 const CELL: f64 = 96.0;
+/// How far beside each other two lines may lie and still continue each other, in pixels.
+const ASIDE: f64 = 3.5;
 /// With fewer lines than this, a level can afford more links for each.
 const SPARSE_LINES: usize = 200;
 
@@ -30,7 +32,7 @@ pub fn graph(strokes: &Strokes) -> Graph {
     for (index, &segment) in extended[..strokes.border].iter().enumerate() {
         let (own, mut count) = (&middles[index], 0);
         seen.clear();
-        sieve.along(segment, 2.0, [Span::new(0, rank(index).into())], |other| {
+        sieve.along(segment, ASIDE, [Span::new(0, rank(index).into())], |other| {
             near[count] = other;
             count +=
                 usize::from(((other < index) | (other >= strokes.border)) & seen.insert(other));
@@ -63,7 +65,7 @@ impl Middle {
     #[inline(always)]
     fn may_meet(&self, other: &Self) -> bool {
         let (sine, apart) = (self.unit.cross(other.unit).abs(), other.at - self.at);
-        let slack = if sine < 0.25 { 3.5 } else { 0.0 };
+        let slack = if sine < 0.25 { ASIDE } else { 0.0 };
         (other.unit.cross(apart).abs() < self.reach * sine + slack)
             & (self.unit.cross(apart).abs() < other.reach * sine + slack)
     }
