@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, TypeAlias, TypeVar
 
 from ._checks import thread_count
@@ -90,10 +92,8 @@ def on_threads(
     if threads == 1:
         yield from ((item, work(item)) for item in items)
         return
-    # Not at the top, since they bring in `logging`, which a command on one photo has no time for.
+    # Not at the top, since it brings in `logging`, which a command on one photo has no time for.
     from concurrent.futures import Future
-    from queue import SimpleQueue
-    from threading import Thread
 
     jobs: SimpleQueue[tuple[Item, Future[Result]] | None] = SimpleQueue()
 

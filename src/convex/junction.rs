@@ -3,7 +3,7 @@
 use crate::geometry::{Point, Ray, point};
 
 /// The sine of the turn below which noise moves the lines' crossing too far to be of use.
-const COLLINEAR: f64 = 0.25;
+pub const COLLINEAR: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Junction {

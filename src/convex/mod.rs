@@ -15,7 +15,7 @@ mod search;
 pub use affinity::{AffinityOptions, normalised_affinities};
 pub use coverage::{CoverageOptions, group_by_coverage};
 pub use grouping::{GroupOptions, group_segments};
-pub use junction::{Graph, Junction, Link};
+pub use junction::{COLLINEAR, Graph, Junction, Link};
 pub use search::{Guide, Search, Step, Tolerance};
 
 use crate::geometry::{Polygon, Ray, Segment};

@@ -24,10 +24,6 @@ pub fn analyze_photo<'py>(
     let (size, mut statistics) = (structure::working_size(full, working_side), Vec::new());
     let found = py.detach(|| {
         let found = structure::analyze_photo(&image, size, &thresholds, threads);
-        if whole {
-            // Now, while other threads may run.
-            found.clusters();
-        }
         structure::statistics(&found, size, &mut |_, value| statistics.push(value));
         found
     });
@@ -79,6 +75,7 @@ fn arrays<'py>(py: Python<'py>, found: &Structure, scale: Point) -> PyResult<Bou
         convert::table(py, points.map(to_photo).map(|p| [p.x, p.y]))
     };
     let Structure { corners, parallel_groups: groups, polygons, edges, .. } = found;
+    let clusters = py.detach(|| found.clusters());
     let out = features(py, found)?;
     out.set_item("counts", found.counts())?;
     out.set_item("segments", lines(&found.segments))?;
@@ -95,10 +92,7 @@ fn arrays<'py>(py: Python<'py>, found: &Structure, scale: Point) -> PyResult<Bou
     )?;
     out.set_item(
         "clusters",
-        PyArray1::from_iter(
-            py,
-            found.clusters().iter().map(|cluster| cluster.map_or(-1, |c| c as i64)),
-        ),
+        PyArray1::from_iter(py, clusters.iter().map(|cluster| cluster.map_or(-1, |c| c as i64))),
     )?;
     out.set_item(
         "group_lines",

@@ -2,7 +2,7 @@
 
 use super::offers::{Offer, Offers};
 use super::strokes::Strokes;
-use crate::convex::{Graph, Junction, Link, oriented};
+use crate::convex::{COLLINEAR, Graph, Junction, Link, oriented};
 use crate::geometry::{Buckets, Marks, Point, Ray, Segment, Sieve, Span};
 
 /// In pixels of the level.
@@ -65,7 +65,7 @@ impl Middle {
     #[inline(always)]
     fn may_meet(&self, other: &Self) -> bool {
         let (sine, apart) = (self.unit.cross(other.unit).abs(), other.at - self.at);
-        let slack = if sine < 0.25 { ASIDE } else { 0.0 };
+        let slack = if sine < COLLINEAR { ASIDE } else { 0.0 };
         (other.unit.cross(apart).abs() < self.reach * sine + slack)
             & (self.unit.cross(apart).abs() < other.reach * sine + slack)
     }

@@ -5,7 +5,7 @@
 //! several shapes. And the colour inside should carry on round the corner.
 
 use super::strokes::Strokes;
-use crate::convex::Junction;
+use crate::convex::{COLLINEAR, Junction};
 use crate::geometry::Ray;
 use fearless_simd::{Level, dispatch, f32x4, mask32x4, prelude::*};
 
@@ -61,7 +61,7 @@ impl<'a> Offers<'a> {
         self.found.resize(count + WAYS.len() * others.len(), Offer::default());
         dispatch!(Level::new(), simd => for &other in others {
             let (a, b) = (2 * other, 2 * line);
-            let meeting = if self.rays[a].unit.cross(self.rays[b].unit).abs() < 0.25 {
+            let meeting = if self.rays[a].unit.cross(self.rays[b].unit).abs() < COLLINEAR {
                 self.in_line(simd, a, b)
             } else {
                 at_corner(simd, &self.rays[a], &self.rays[b])
